@@ -1,0 +1,28 @@
+# Language levels, warnings, and the helper that declares a component.
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
+add_compile_definitions(_GNU_SOURCE)
+
+set(ACLC_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")
+add_library(aclc_llvm_headers INTERFACE)
+target_include_directories(aclc_llvm_headers SYSTEM INTERFACE ${ACLC_LLVM_ROOT}/include)
+
+# aclc_component(NAME SOURCES file... [USES target...]) makes the static library aclc_NAME.
+function(aclc_component name)
+  cmake_parse_arguments(PARSE_ARGV 1 component "" "" "SOURCES;USES")
+  add_library(aclc_${name} STATIC ${component_SOURCES})
+  target_include_directories(aclc_${name} PUBLIC ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(aclc_${name} PUBLIC ${component_USES})
+endfunction()
