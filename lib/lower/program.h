@@ -1,0 +1,89 @@
+// A module on its way from Clang to a back end. docs/lowered-form.md says what holds once it is lowered.
+#ifndef ACLC_LOWER_PROGRAM_H
+#define ACLC_LOWER_PROGRAM_H
+
+#include "lower/signature.h"
+#include "lower/target.h"
+#include "support/vector.h"
+
+enum object_kind {
+    OBJECT_NULL,
+    SPACE_GLOBAL, // flat spaces: the offset is the address
+    SPACE_LOCAL,
+    SPACE_PRIVATE,
+    OBJECT_ARGUMENT, // what an argument points to or is: a buffer, local array, image, sampler or value
+    OBJECT_LOCAL_VARIABLE,
+    OBJECT_PRIVATE_VARIABLE,
+    OBJECT_CONSTANT_DATA, // module constants, with `data`
+    OBJECT_GLOBAL_DATA,   // all program-scope variables, with `data`; they keep their values between launches
+    OBJECT_PRINTF_BUFFER,
+    OBJECT_LITERAL_SAMPLER,
+};
+
+// What the lowered code does to an object. Flat targets learn this for their spaces.
+struct object_use {
+    bool is_used, is_read, is_written, is_volatile;
+    unsigned sizes;        // bit n is set if some load or store moves n bytes
+    unsigned atomic_sizes; // likewise
+    unsigned texel_kinds;  // bit n is set if some image operation has texel_kind n
+    bool has_variable_offset;
+};
+
+struct object {
+    enum object_kind kind;
+    const char *name;
+    LLVMValueRef function; // the only one that uses it, or null if it belongs to the module
+    uint32_t argument;     // position, for OBJECT_ARGUMENT
+    uint32_t size;         // bytes, or 0 when only the launch knows
+    uint32_t alignment;
+    const uint8_t *data;
+    uint32_t sampler_mask;
+    uint32_t length_spec_id; // from aclspv_specid on a local array, or NOT_CHOSEN
+    uint32_t element_size;   // of such an array
+    struct object_use use;
+};
+
+struct kernel {
+    LLVMValueRef function;
+    struct signature signature;
+    uint32_t first_argument_object; // argument n is object first_argument_object + n
+    // Bytes that its variables take from the start of SPACE_LOCAL and SPACE_PRIVATE.
+    uint32_t local_size, private_size;
+    bool has_barrier;
+    bool prints;
+};
+
+// One printf format, or one string printed by %s. Its id is its position in program.printf_formats.
+struct printf_format {
+    const char *text;
+    uint32_t *argument_sizes;
+    uint32_t argument_count;
+};
+
+struct lower_options {
+    unsigned optimisation_level; // 0 to 3
+    bool relaxed_math;           // -cl-fast-relaxed-math or -cl-unsafe-math-optimizations
+    bool uniform_work_groups;
+    uint32_t printf_buffer_size;
+    const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`
+    bool verify_each;        // run LLVM's verifier after every pass
+};
+
+struct program {
+    struct arena *arena;
+    struct diagnostics *diagnostics;
+    LLVMModuleRef module;
+    struct lower_options options;
+    struct target target;
+    VECTOR(struct kernel) kernels;
+    VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
+    VECTOR(struct printf_format) printf_formats;
+};
+
+// Where an instruction or function is in the source; only the file is known unless the module has line tables.
+struct location source_location(struct program *program, LLVMValueRef value);
+// Reports an error at `value`, and returns false.
+bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif
