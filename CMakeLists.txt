@@ -6,3 +6,4 @@ include(BuildSettings)
 
 add_subdirectory(lib/support)
 add_subdirectory(lib/lower)
+add_subdirectory(lib/runtime)

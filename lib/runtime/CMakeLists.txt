@@ -1,0 +1,1 @@
+aclc_component(runtime SOURCES device.c image.c USES aclc_support)
