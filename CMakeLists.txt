@@ -6,4 +6,5 @@ include(BuildSettings)
 
 add_subdirectory(lib/support)
 add_subdirectory(lib/lower)
+add_subdirectory(lib/builtins)
 add_subdirectory(lib/runtime)

@@ -1,0 +1,4 @@
+aclc_component(builtins
+  SOURCES
+    features.c
+  USES aclc_lower)

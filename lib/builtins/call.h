@@ -1,0 +1,65 @@
+// One call of a builtin, and the tables of functions that replace such calls with instructions.
+//
+// A call is resolved by the first of these that applies:
+//   1. the expander that a table has for its name, unless that declines;
+//   2. the library function with its mangled name;
+//   3. the scalar overload for each lane; the float overload for half; the private overload for other pointers.
+#ifndef ACLC_BUILTINS_CALL_H
+#define ACLC_BUILTINS_CALL_H
+
+#include "lower/ir.h"
+#include "lower/program.h"
+
+enum type_kind { TYPE_OTHER, TYPE_SIGNED, TYPE_UNSIGNED, TYPE_FLOAT, TYPE_IMAGE, TYPE_SAMPLER };
+
+// What the mangled name says about a parameter. For a pointer, `kind`, `bits` and `lanes` describe the pointee.
+struct source_type {
+    enum type_kind kind;
+    unsigned bits, lanes; // one lane for a scalar
+    bool is_pointer;
+    enum image_shape image_shape;
+};
+
+enum { MOST_ARGUMENTS = 6 };
+
+struct call {
+    struct program *program;
+    LLVMBuilderRef builder; // where the replacement goes; it must not add blocks
+    const char *name;       // as in the source
+    const char *suffix;     // what follows the prefix, for a row whose name ends in '*'
+    int variant;            // from the row
+    LLVMTypeRef result;
+    unsigned count;
+    LLVMValueRef arguments[MOST_ARGUMENTS];
+    struct source_type types[MOST_ARGUMENTS];
+};
+
+// Returns the call's value, or any instruction if it has none. Null declines, and then nothing may have been built.
+typedef LLVMValueRef expander(struct call *call);
+
+// A table of these ends with a zeroed row.
+struct builtin {
+    const char *name;
+    expander *expand;
+    int variant;
+};
+
+extern const struct builtin math_builtins[];
+
+// Builds the value of `call`, or returns null if there is no such builtin.
+LLVMValueRef expand_call(struct call *call);
+// Builds a call of the floating-point builtin `name`, whose result has its first argument's type.
+LLVMValueRef build_float_builtin(const struct call *from, const char *name, LLVMValueRef *arguments, unsigned count);
+
+#define BUILD_FLOAT_BUILTIN(from, name, ...)                                                                           \
+    build_float_builtin(from, name, (LLVMValueRef[]){__VA_ARGS__},                                                     \
+                        sizeof((LLVMValueRef[]){__VA_ARGS__}) / sizeof(LLVMValueRef))
+
+// Repeats a scalar in `lanes` lanes. A vector stays as it is.
+LLVMValueRef build_splat(LLVMBuilderRef builder, LLVMValueRef value, unsigned lanes);
+// Gives each scalar argument as many lanes as the result, for overloads such as fmin(float4, float).
+void splat_arguments(struct call *call);
+// Calls `expand` for each lane of the result, with that lane of every vector argument.
+LLVMValueRef expand_each_lane(struct call *call, expander *expand);
+
+#endif
