@@ -6,5 +6,6 @@ include(BuildSettings)
 
 add_subdirectory(lib/support)
 add_subdirectory(lib/lower)
+add_subdirectory(lib/spirv)
 add_subdirectory(lib/builtins)
 add_subdirectory(lib/runtime)

@@ -1,0 +1,4 @@
+aclc_component(spirv
+  SOURCES
+    target.c
+  USES aclc_lower)
