@@ -37,9 +37,16 @@ struct call {
 // Returns the call's value, or any instruction if it has none. Null declines, and then nothing may have been built.
 typedef LLVMValueRef expander(struct call *call);
 
-// A table of these ends with a zeroed row.
+// A table of these ends with a zeroed row. Source may declare any overload that it likes, so a row applies only to
+// calls that fit `types`, which has a letter for the result, a colon, and a letter for each parameter:
+//   T  the row's one scalar or vector type   F  T, which is floating-point    I  T, which is an integer
+//   t  T, or one lane of it                  n  numbers with T's lanes        j  integers with T's lanes
+//   N  any scalar or vector                  s  any integer scalar            w  i32        q  <4 x i32>
+//   p  pointer to numbers                    P  any pointer                   m  image      a  sampler
+//   v  void                                  .  anything
 struct builtin {
     const char *name;
+    const char *types;
     expander *expand;
     int variant;
 };
@@ -61,5 +68,9 @@ LLVMValueRef build_splat(LLVMBuilderRef builder, LLVMValueRef value, unsigned la
 void splat_arguments(struct call *call);
 // Calls `expand` for each lane of the result, with that lane of every vector argument.
 LLVMValueRef expand_each_lane(struct call *call, expander *expand);
+// Computes a call on half as the same call on float.
+LLVMValueRef expand_as_float(struct call *call);
+// Gives `expand` a function of its own to fill, in which it may add blocks. The optimiser inlines it.
+LLVMValueRef expand_in_function(struct call *call, expander *expand);
 
 #endif
