@@ -1,0 +1,12 @@
+// The hardware's rules, as far as they can be checked without running the code. docs/simulator.md lists them.
+#ifndef ACLC_BIFROST_ISA_RULES_H
+#define ACLC_BIFROST_ISA_RULES_H
+
+#include "bifrost/isa/binary.h"
+#include "bifrost/isa/clause.h"
+
+// Checks the code of `kernel` against its launch state, on every path. Reports the first broken rule, as
+// "kernel NAME, clause_N: H23: ...".
+bool bi_check_kernel(const struct bi_gpu *gpu, const struct bi_kernel *kernel, struct diagnostics *diagnostics);
+
+#endif
