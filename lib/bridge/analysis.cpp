@@ -1,0 +1,81 @@
+#include "bridge/analysis.h"
+
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+known_bits bridge_known_bits(LLVMModuleRef module, LLVMValueRef value)
+{
+    KnownBits bits = computeKnownBits(unwrap(value), unwrap(module)->getDataLayout()).anyextOrTrunc(64);
+    return {bits.Zero.getZExtValue(), bits.One.getZExtValue()};
+}
+
+unsigned bridge_sign_bits(LLVMModuleRef module, LLVMValueRef value)
+{
+    return ComputeNumSignBits(unwrap(value), unwrap(module)->getDataLayout());
+}
+
+LLVMValueRef bridge_underlying_object(LLVMValueRef pointer)
+{
+    return wrap(getUnderlyingObjectAggressive(unwrap(pointer)));
+}
+
+bool bridge_can_speculate(LLVMValueRef instruction)
+{
+    return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
+}
+
+LLVMValueRef bridge_simplify(LLVMValueRef instruction)
+{
+    auto *unwrapped = unwrap<Instruction>(instruction);
+    return wrap(simplifyInstruction(unwrapped, SimplifyQuery(unwrapped->getDataLayout(), unwrapped)));
+}
+
+bool bridge_is_dead(LLVMValueRef instruction)
+{
+    return isInstructionTriviallyDead(unwrap<Instruction>(instruction));
+}
+
+bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context)
+{
+    InlineFunctionInfo info;
+    if (!InlineFunction(*unwrap<CallBase>(call), info, false, nullptr, /*InsertLifetime=*/false).isSuccess())
+        return false;
+    if (found)
+        for (CallBase *copied : info.InlinedCallSites)
+            found(context, wrap(copied));
+    return true;
+}
+
+LLVMBasicBlockRef bridge_split_block_before(LLVMValueRef instruction)
+{
+    auto *unwrapped = unwrap<Instruction>(instruction);
+    return wrap(unwrapped->getParent()->splitBasicBlockBefore(unwrapped));
+}
+
+void bridge_move_before(LLVMValueRef instruction, LLVMValueRef position)
+{
+    unwrap<Instruction>(instruction)->moveBefore(unwrap<Instruction>(position)->getIterator());
+}
+
+void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count)
+{
+    convertUsersOfConstantsToInstructions(ArrayRef<Constant *>(unwrap<Constant>(constants, count), count), nullptr,
+                                          true, /*IncludeSelf=*/true);
+}
+
+void bridge_delete_body(LLVMValueRef function)
+{
+    unwrap<Function>(function)->deleteBody();
+}
+
+void bridge_remove_dead_constant_users(LLVMValueRef constant)
+{
+    unwrap<Constant>(constant)->removeDeadConstantUsers();
+}

@@ -1,0 +1,42 @@
+// LLVM's analyses and IR surgery that its C API lacks.
+#ifndef ACLC_BRIDGE_ANALYSIS_H
+#define ACLC_BRIDGE_ANALYSIS_H
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+struct known_bits {
+    uint64_t zeros, ones;
+};
+
+// What holds in every lane of an integer or pointer value, for its low 64 bits.
+struct known_bits bridge_known_bits(LLVMModuleRef module, LLVMValueRef value);
+// How many of the top bits equal the sign bit, which counts as one.
+unsigned bridge_sign_bits(LLVMModuleRef module, LLVMValueRef value);
+// The value that `pointer` is derived from by address arithmetic and casts alone.
+LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
+// Whether running `instruction` where the source would not can do no harm.
+bool bridge_can_speculate(LLVMValueRef instruction);
+// An existing value that `instruction` always equals, or null.
+LLVMValueRef bridge_simplify(LLVMValueRef instruction);
+// Whether an unused `instruction` may be erased.
+bool bridge_is_dead(LLVMValueRef instruction);
+
+// Replaces a direct call with the callee's body. `found`, unless null, is given each call that this copies.
+bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context);
+// Moves what precedes `instruction` in its block to a new predecessor, and returns that. Costs only what it moves.
+LLVMBasicBlockRef bridge_split_block_before(LLVMValueRef instruction);
+void bridge_move_before(LLVMValueRef instruction, LLVMValueRef position);
+// Turns these constant expressions, and the constants built on them, into instructions wherever one is used.
+void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count);
+// Empties a function, leaving a declaration.
+void bridge_delete_body(LLVMValueRef function);
+void bridge_remove_dead_constant_users(LLVMValueRef constant);
+
+LLVM_C_EXTERN_C_END
+
+#endif

@@ -1,0 +1,295 @@
+#include "bridge/passes.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/DemandedBits.h>
+#include <llvm/Analysis/GlobalsModRef.h>
+#include <llvm/Analysis/IVUsers.h>
+#include <llvm/Analysis/LastRunTrackingAnalysis.h>
+#include <llvm/Analysis/LazyValueInfo.h>
+#include <llvm/Analysis/MemoryDependenceAnalysis.h>
+#include <llvm/Analysis/MemorySSA.h>
+#include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/PostDominators.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PassInstrumentation.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/BDCE.h>
+#include <llvm/Transforms/Scalar/CorrelatedValuePropagation.h>
+#include <llvm/Transforms/Scalar/DCE.h>
+#include <llvm/Transforms/Scalar/DeadStoreElimination.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/GVN.h>
+#include <llvm/Transforms/Scalar/IndVarSimplify.h>
+#include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/InferAlignment.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopDeletion.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LoopStrengthReduce.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/MemCpyOptimizer.h>
+#include <llvm/Transforms/Scalar/NaryReassociate.h>
+#include <llvm/Transforms/Scalar/Reassociate.h>
+#include <llvm/Transforms/Scalar/SCCP.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Scalar/Sink.h>
+#include <llvm/Transforms/Scalar/StraightLineStrengthReduce.h>
+#include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
+
+using namespace llvm;
+
+namespace
+{
+
+// Puts LLVM's questions about the target to a cost_model.
+class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
+{
+    const cost_model &model;
+
+  public:
+    Costs(const DataLayout &layout, const cost_model &model) : TargetTransformInfoImplCRTPBase(layout), model(model)
+    {
+    }
+
+    bool hasBranchDivergence(const Function * /*function*/) const override
+    {
+        return true;
+    }
+
+    bool isLoweredToCall(const Function *function) const override
+    {
+        return !function->isDeclaration();
+    }
+
+    unsigned getNumberOfRegisters(unsigned /*class*/) const override
+    {
+        return model.register_count;
+    }
+
+    InstructionCost getBranchMispredictPenalty() const override
+    {
+        return model.branch_cost;
+    }
+
+    bool isLegalAddImmediate(int64_t /*value*/) const override
+    {
+        return true;
+    }
+
+    bool isLegalICmpImmediate(int64_t /*value*/) const override
+    {
+        return true;
+    }
+
+    bool isLegalAddressingMode(Type * /*type*/, GlobalValue *global, int64_t offset, bool hasBase, int64_t scale,
+                               unsigned /*space*/, Instruction * /*access*/ = nullptr,
+                               int64_t /*scalable*/ = 0) const override
+    {
+        return model.is_free_address(model.context, hasBase || global, offset, scale);
+    }
+
+    bool isLSRCostLess(const TTI::LSRCost &a, const TTI::LSRCost &b) const override
+    {
+        auto convert = [](const TTI::LSRCost &cost) -> induction_cost {
+            return {cost.Insns, cost.NumRegs, cost.AddRecCost, cost.NumIVMuls, cost.NumBaseAdds, cost.SetupCost};
+        };
+        induction_cost first = convert(a), second = convert(b);
+        return model.is_cheaper_induction(model.context, &first, &second);
+    }
+
+    void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution, TTI::UnrollingPreferences &preferences,
+                                 OptimizationRemarkEmitter * /*remarks*/) const override
+    {
+        loop_summary summary = {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()),
+                                loop->getNumBlocks(), evolution.getSmallConstantTripCount(loop), loop->isInnermost()};
+        unroll_limits limits = model.unroll_limits(model.context, &summary);
+        preferences.Threshold = limits.full_size;
+        preferences.PartialThreshold = limits.partial_size;
+        preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = limits.partial_count;
+        preferences.Partial = limits.partial_count > 1;
+        preferences.Runtime = preferences.AllowExpensiveTripCount = limits.allow_remainder_loop;
+    }
+
+    void getPeelingPreferences(Loop * /*loop*/, ScalarEvolution & /*evolution*/,
+                               TTI::PeelingPreferences &preferences) const override
+    {
+        preferences.AllowPeeling = false;
+    }
+
+    bool allowsMisalignedMemoryAccesses(LLVMContext & /*context*/, unsigned bits, unsigned space, Align alignment,
+                                        unsigned *speed) const override
+    {
+        if (speed)
+            *speed = 1;
+        return model.can_merge_access(model.context, bits / 8, alignment.value(), space);
+    }
+
+    bool isLegalToVectorizeLoadChain(unsigned bytes, Align alignment, unsigned space) const override
+    {
+        return model.can_merge_access(model.context, bytes, alignment.value(), space);
+    }
+
+    bool isLegalToVectorizeStoreChain(unsigned bytes, Align alignment, unsigned space) const override
+    {
+        return isLegalToVectorizeLoadChain(bytes, alignment, space);
+    }
+};
+
+// Puts LLVM's questions about aliasing between address spaces to a cost_model.
+struct SpaceAliasing : AnalysisInfoMixin<SpaceAliasing> {
+    struct Result : AAResultBase {
+        const cost_model &model;
+
+        explicit Result(const cost_model &model) : model(model)
+        {
+        }
+
+        static unsigned spaceOf(const MemoryLocation &location)
+        {
+            return location.Ptr->getType()->getPointerAddressSpace();
+        }
+
+        AliasResult alias(const MemoryLocation &a, const MemoryLocation &b, AAQueryInfo & /*query*/,
+                          const Instruction * /*position*/) const
+        {
+            bool pointers = a.Ptr->getType()->isPointerTy() && b.Ptr->getType()->isPointerTy();
+            return !pointers || model.spaces_may_alias(spaceOf(a), spaceOf(b)) ? AliasResult::MayAlias
+                                                                               : AliasResult::NoAlias;
+        }
+
+        ModRefInfo getModRefInfoMask(const MemoryLocation &location, AAQueryInfo & /*query*/, bool /*locals*/) const
+        {
+            return spaceOf(location) == model.constant_space ? ModRefInfo::NoModRef : ModRefInfo::ModRef;
+        }
+
+        static bool invalidate(Function & /*function*/, const PreservedAnalyses & /*preserved*/,
+                               FunctionAnalysisManager::Invalidator & /*invalidator*/)
+        {
+            return false;
+        }
+    };
+
+    static AnalysisKey Key;
+    const cost_model &model;
+
+    explicit SpaceAliasing(const cost_model &model) : model(model)
+    {
+    }
+
+    Result run(Function & /*function*/, FunctionAnalysisManager & /*manager*/) const
+    {
+        return Result(model);
+    }
+};
+
+AnalysisKey SpaceAliasing::Key;
+
+template <typename... Analyses, typename Manager> void registerAnalyses(Manager &manager)
+{
+    (manager.registerPass([] { return Analyses(); }), ...);
+}
+
+} // namespace
+
+struct pass_runner {
+    cost_model model;
+    TargetLibraryInfoImpl library;
+    LoopAnalysisManager loops;
+    FunctionAnalysisManager functions;
+    ModuleAnalysisManager modules;
+
+    pass_runner(const Module &module, const cost_model &costs) : model(costs), library(module.getTargetTriple())
+    {
+    }
+
+    PreservedAnalyses run(Function &function, llvm_pass pass)
+    {
+        switch (pass) {
+#define FUNCTION_PASS(id, name, constructor)                                                                           \
+    case PASS_##id: return (constructor).run(function, functions);
+#define LOOP_PASS(id, name, constructor, usesMemorySSA)                                                                \
+    case PASS_##id: return createFunctionToLoopPassAdaptor(constructor, usesMemorySSA).run(function, functions);
+#include "bridge/passes.def"
+        default: return PreservedAnalyses::all();
+        }
+    }
+};
+
+pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const cost_model *costs)
+{
+    auto *runner = new pass_runner(*unwrap(module), *costs);
+    runner->library.disableAllFunctions();
+
+    registerAnalyses<PassInstrumentationAnalysis, IVUsersAnalysis>(runner->loops);
+    registerAnalyses<PassInstrumentationAnalysis, ProfileSummaryAnalysis, GlobalsAA>(runner->modules);
+    registerAnalyses<PassInstrumentationAnalysis, AssumptionAnalysis, BasicAA, BlockFrequencyAnalysis,
+                     BranchProbabilityAnalysis, CycleAnalysis, DemandedBitsAnalysis, DominatorTreeAnalysis,
+                     LastRunTrackingAnalysis, LazyValueAnalysis, LoopAnalysis, MemoryDependenceAnalysis,
+                     MemorySSAAnalysis, OptimizationRemarkEmitterAnalysis, PostDominatorTreeAnalysis,
+                     ScalarEvolutionAnalysis, ScopedNoAliasAA>(runner->functions);
+    runner->loops.registerPass([=] { return FunctionAnalysisManagerLoopProxy(runner->functions); });
+    runner->functions.registerPass([=] { return LoopAnalysisManagerFunctionProxy(runner->loops); });
+    runner->functions.registerPass([=] { return ModuleAnalysisManagerFunctionProxy(runner->modules); });
+    runner->functions.registerPass([=] { return TargetLibraryAnalysis(runner->library); });
+    runner->functions.registerPass([=] { return SpaceAliasing(runner->model); });
+    runner->functions.registerPass([=] {
+        return TargetIRAnalysis([=](const Function &function) {
+            return TargetTransformInfo(std::make_unique<Costs>(function.getDataLayout(), runner->model));
+        });
+    });
+    runner->functions.registerPass([] {
+        AAManager aliasing;
+        aliasing.registerFunctionAnalysis<SpaceAliasing>();
+        aliasing.registerFunctionAnalysis<BasicAA>();
+        aliasing.registerFunctionAnalysis<ScopedNoAliasAA>();
+        return aliasing;
+    });
+    return runner;
+}
+
+void bridge_dispose_pass_runner(pass_runner *runner)
+{
+    delete runner;
+}
+
+bool bridge_run_pass(pass_runner *runner, LLVMValueRef function, llvm_pass pass)
+{
+    Function &unwrapped = *unwrap<Function>(function);
+    PreservedAnalyses preserved = runner->run(unwrapped, pass);
+    runner->functions.invalidate(unwrapped, preserved);
+    return !preserved.areAllPreserved();
+}
+
+void bridge_forget_analyses(pass_runner *runner)
+{
+    runner->loops.clear();
+    runner->functions.clear();
+}
+
+const char *bridge_pass_name(llvm_pass pass)
+{
+    static const char *const names[] = {
+        "",
+#define FUNCTION_PASS(id, name, ...) name,
+#define LOOP_PASS(id, name, ...) name,
+#include "bridge/passes.def"
+    };
+    return names[pass];
+}

@@ -1,0 +1,62 @@
+// Runs LLVM's passes one at a time, steered by costs that the caller supplies.
+// LLVM's own pipeline builder would touch, and so page in, every pass it knows.
+#ifndef ACLC_BRIDGE_PASSES_H
+#define ACLC_BRIDGE_PASSES_H
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+enum llvm_pass {
+    PASS_END,
+#define FUNCTION_PASS(id, ...) PASS_##id,
+#define LOOP_PASS(id, ...) PASS_##id,
+#include "bridge/passes.def"
+};
+
+struct loop_summary {
+    const LLVMBasicBlockRef *blocks; // the header first
+    unsigned block_count;
+    unsigned trip_count; // 0 unless constant
+    bool is_innermost;
+};
+
+// Sizes count instructions after unrolling. A pragma in the source outranks these.
+struct unroll_limits {
+    unsigned full_size;
+    unsigned partial_size;
+    unsigned partial_count; // a power of two; below 2, loops are unrolled fully or not at all
+    bool allow_remainder_loop;
+};
+
+// Strength reduction's tally for one way of computing a loop's addresses and counters.
+struct induction_cost {
+    unsigned instructions, registers, recurrences, multiplies, base_additions, setup;
+};
+
+struct cost_model {
+    const void *context;
+    unsigned register_count;
+    unsigned branch_cost; // in instructions: what removing a branch is worth
+    struct unroll_limits (*unroll_limits)(const void *context, const struct loop_summary *loop);
+    bool (*can_merge_access)(const void *context, unsigned bytes, unsigned alignment, unsigned address_space);
+    bool (*is_free_address)(const void *context, bool has_base, int64_t offset, int64_t index_scale);
+    bool (*is_cheaper_induction)(const void *context, const struct induction_cost *a, const struct induction_cost *b);
+    bool (*spaces_may_alias)(unsigned first, unsigned second);
+    unsigned constant_space;
+};
+
+struct pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const struct cost_model *costs);
+void bridge_dispose_pass_runner(struct pass_runner *runner);
+// Returns whether the pass changed anything. Analyses are kept from one pass to the next.
+bool bridge_run_pass(struct pass_runner *runner, LLVMValueRef function, enum llvm_pass pass);
+// Must follow a run of passes, before anything else changes the function.
+void bridge_forget_analyses(struct pass_runner *runner);
+const char *bridge_pass_name(enum llvm_pass pass);
+
+LLVM_C_EXTERN_C_END
+
+#endif
