@@ -3,9 +3,14 @@ project(aclc VERSION 0.1.0 DESCRIPTION "OpenCL C compilers for Vulkan and Mali B
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(BuildSettings)
+include(StaticLLVM)
 
 add_subdirectory(lib/support)
+add_subdirectory(lib/bridge)
 add_subdirectory(lib/lower)
 add_subdirectory(lib/spirv)
 add_subdirectory(lib/builtins)
 add_subdirectory(lib/runtime)
+add_subdirectory(lib/frontend)
+add_subdirectory(lib/compile)
+add_subdirectory(tools/compiler)

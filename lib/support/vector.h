@@ -33,6 +33,6 @@ void *vector_grow(struct arena *arena, void *items, uint32_t *capacity, size_t n
 
 // `item` points at each element in turn. The vector must not grow meanwhile.
 #define vector_for_each(item, vector)                                                                                  \
-    for (__typeof__((vector)->items) item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
+    for (__typeof__(*(vector)->items) *item = (vector)->items; item && item < (vector)->items + (vector)->count; item++)
 
 #endif

@@ -1,0 +1,375 @@
+// Drives Clang's IR generator directly, rather than through its code generation actions, which would link and
+// construct LLVM's whole pass pipeline.
+#include "bridge/clang.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/MultiplexConsumer.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Sema/IdentifierResolver.h>
+#include <llvm/IR/Module.h>
+
+#include <csetjmp>
+
+using namespace clang;
+
+namespace
+{
+
+class CallbackStream final : public llvm::raw_ostream
+{
+  public:
+    explicit CallbackStream(const clang_job &job) : raw_ostream(/*unbuffered=*/true), job(job)
+    {
+    }
+
+  private:
+    void write_impl(const char *text, size_t length) override
+    {
+        job.print(job.user, text, length);
+    }
+    uint64_t current_pos() const override
+    {
+        return 0;
+    }
+    const clang_job &job;
+};
+
+clang_token classify(const Token &token)
+{
+    switch (token.getKind()) {
+    case tok::identifier: return TOKEN_OPERAND;
+    case tok::l_brace: return TOKEN_OPEN_BRACE;
+    case tok::r_brace: return TOKEN_CLOSE_BRACE;
+    case tok::l_paren:
+    case tok::l_square: return TOKEN_OPEN_BRACKET;
+    case tok::r_paren:
+    case tok::r_square: return TOKEN_CLOSE_BRACKET;
+    case tok::comma: return TOKEN_COMMA;
+    case tok::semi: return TOKEN_SEMICOLON;
+    case tok::equal: return TOKEN_ASSIGN;
+    case tok::kw_do: return TOKEN_DO;
+    case tok::kw_else: return TOKEN_ELSE;
+    case tok::kw_while: return TOKEN_WHILE;
+    default:
+        return token.isLiteral()                          ? TOKEN_OPERAND
+               : tok::getKeywordSpelling(token.getKind()) ? TOKEN_KEYWORD
+                                                          : TOKEN_OPERATOR;
+    }
+}
+
+bool is_kernel(const Decl *decl)
+{
+    return isa<FunctionDecl>(decl) && decl->hasAttr<DeviceKernelAttr>();
+}
+
+clang_subject classify(const Decl *decl)
+{
+    const auto *variable = dyn_cast<VarDecl>(decl);
+    if (!variable)
+        return is_kernel(decl) ? SUBJECT_KERNEL : SUBJECT_OTHER;
+    QualType type = variable->getType();
+    if (isa<ParmVarDecl>(variable)) {
+        bool is_buffer = type->isPointerType() && type->getPointeeType().getAddressSpace() != LangAS::opencl_local;
+        bool is_resource = is_buffer || type->isImageType() || type->isSamplerT();
+        return is_resource && is_kernel(cast<Decl>(decl->getDeclContext())) ? SUBJECT_KERNEL_RESOURCE : SUBJECT_OTHER;
+    }
+    if (type->isArrayType() && type.getAddressSpace() == LangAS::opencl_local)
+        return SUBJECT_LOCAL_ARRAY;
+    const Expr *value = variable->getAnyInitializer();
+    bool is_constant = value && !value->isValueDependent() && value->isEvaluatable(decl->getASTContext());
+    if (is_constant && type->isBooleanType())
+        return SUBJECT_BOOLEAN;
+    return is_constant && (type->isIntegerType() || type->isRealFloatingType()) ? SUBJECT_SCALAR : SUBJECT_OTHER;
+}
+
+// The IR generator puts off functions that no other file can call until it meets a use.
+void emit_only_if_used(FunctionDecl *function)
+{
+    if (is_kernel(function) || !function->doesThisDeclarationHaveABody() || function->getLangOpts().CPlusPlus)
+        return;
+    for (FunctionDecl *declaration : function->redecls()) {
+        declaration->addAttr(InternalLinkageAttr::CreateImplicit(function->getASTContext()));
+        declaration->invalidateCachedLinkage();
+    }
+}
+
+clang_parameter describe(const ParmVarDecl *parameter)
+{
+    QualType type = parameter->getType();
+    if (type->isOpenCLSpecificType())
+        return {parameter, 0, 0};
+    if (type->isPointerOrReferenceType())
+        type = type->getPointeeType();
+    if (type->isIncompleteType())
+        return {parameter, 1, 1};
+    TypeInfoChars info = parameter->getASTContext().getTypeInfoInChars(type);
+    return {parameter, unsigned(info.Width.getQuantity()), unsigned(info.Align.getQuantity())};
+}
+
+void show_kernel(const clang_job &job, llvm::Function &function, const FunctionDecl *decl)
+{
+    ASTContext &context = decl->getASTContext();
+    SmallVector<clang_parameter> parameters;
+    for (const ParmVarDecl *parameter : decl->parameters())
+        parameters.push_back(describe(parameter));
+    std::string attributes;
+    llvm::raw_string_ostream stream(attributes);
+    for (const Attr *attribute : decl->attrs())
+        if (isa<ReqdWorkGroupSizeAttr, WorkGroupSizeHintAttr, VecTypeHintAttr, OpenCLIntelReqdSubGroupSizeAttr>(
+                attribute))
+            attribute->printPretty(stream, context.getPrintingPolicy());
+    PresumedLoc place = context.getSourceManager().getPresumedLoc(decl->getLocation());
+    clang_kernel kernel = {llvm::wrap(&function), decl->getCanonicalDecl(), place.getFilename(), place.getLine(),
+                           place.getColumn(),     parameters.data(),        attributes.c_str()};
+    job.saw_kernel(job.user, &kernel);
+}
+
+LLVMModuleRef take_module(const clang_job &job, CodeGenerator &generator)
+{
+    for (llvm::Function &function : *generator.GetModule())
+        if (!function.isDeclaration() && function.getCallingConv() == llvm::CallingConv::SPIR_KERNEL)
+            if (const auto *decl = dyn_cast_or_null<FunctionDecl>(generator.GetDeclForMangledName(function.getName())))
+                show_kernel(job, function, decl);
+    return llvm::wrap(generator.ReleaseModule().release());
+}
+
+clang_annotation describe(const Decl *decl, const AnnotateAttr *attribute)
+{
+    StringRef text = attribute->getAnnotation();
+    return {text.data(), text.size(), classify(decl), decl->getCanonicalDecl()};
+}
+
+// Shows the job's callbacks what they ask to see.
+class Watcher
+{
+  public:
+    Watcher(const clang_job &job, CompilerInstance &compiler) : job(job), compiler(compiler)
+    {
+    }
+
+    void watch_tokens()
+    {
+        Preprocessor &preprocessor = compiler.getPreprocessor();
+        annotate = {preprocessor.getIdentifierInfo("annotate"), preprocessor.getIdentifierInfo("__annotate__")};
+        preprocessor.setPreprocessToken(true);
+        preprocessor.setTokenWatcher([this](const Token &token) { saw_token(token); });
+    }
+
+    void saw_include(SourceLocation location, FileEntryRef file)
+    {
+        stop_if(job.saw_include(job.user, file.getName().str().c_str(), file.getSize()), location);
+    }
+
+    // Comes before the IR generator sees the declaration.
+    void saw_declaration(Decl *decl)
+    {
+        for (auto [array, type] : hidden_lengths)
+            array->setType(type);
+        hidden_lengths.clear();
+        if (has_annotations)
+            show_annotations(decl);
+        auto *function = dyn_cast<FunctionDecl>(decl);
+        if (function && !job.emits_unused_functions)
+            emit_only_if_used(function);
+    }
+
+    std::jmp_buf stopped;
+
+  private:
+    void report(const char *error, SourceLocation location)
+    {
+        DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
+        if (error)
+            diagnostics.Report(location, diagnostics.getCustomDiagID(DiagnosticsEngine::Error, "%0")) << error;
+    }
+
+    // Clang has no way to be interrupted. Its own crash recovery also jumps out and then destroys the compiler.
+    void stop_if(const char *error, SourceLocation location)
+    {
+        if (!error)
+            return;
+        report(error, compiler.getSourceManager().getExpansionLoc(location));
+        std::longjmp(stopped, 1);
+    }
+
+    void saw_token(const Token &token)
+    {
+        unsigned count = compiler.getPreprocessor().getTokenCount();
+        bool is_parsed = std::exchange(parsed_tokens, count) != count;
+        if (const char *error = job.saw_token(job.user, is_parsed ? classify(token) : TOKEN_PREPROCESSED))
+            stop_if(error, token.getLocation());
+        if (!is_parsed || token.isNot(tok::identifier))
+            return;
+        has_annotations = has_annotations || llvm::is_contained(annotate, token.getIdentifierInfo());
+        if (has_annotations)
+            if (auto *variable = dyn_cast_or_null<VarDecl>(innermost_declaration(token.getIdentifierInfo())))
+                hide_constant(variable);
+    }
+
+    NamedDecl *innermost_declaration(IdentifierInfo *name)
+    {
+        IdentifierResolver resolver(compiler.getPreprocessor());
+        auto found = resolver.begin(name);
+        return found == resolver.end() ? nullptr : *found;
+    }
+
+    // Clang reports no declaration within a function as it is made, so this happens as the name is about to be used.
+    // It never folds a weak variable, and cannot measure an array of unknown length.
+    void hide_constant(VarDecl *variable)
+    {
+        ASTContext &context = variable->getASTContext();
+        for (const auto *attribute : variable->specific_attrs<AnnotateAttr>()) {
+            clang_annotation annotation = describe(variable, attribute);
+            if (!job.is_variable_at_run_time(&annotation))
+                continue;
+            if (const ConstantArrayType *array = context.getAsConstantArrayType(variable->getType())) {
+                hidden_lengths.emplace_back(variable, variable->getType());
+                variable->setType(
+                    context.getIncompleteArrayType(array->getElementType(), ArraySizeModifier::Normal, 0));
+            } else if (!variable->hasAttr<WeakAttr>()) {
+                variable->addAttr(WeakAttr::CreateImplicit(context));
+            }
+            return;
+        }
+    }
+
+    void show_annotations(const Decl *decl)
+    {
+        for (const auto *attribute : decl->specific_attrs<AnnotateAttr>()) {
+            clang_annotation annotation = describe(decl, attribute);
+            report(job.saw_annotation(job.user, &annotation), attribute->getLocation());
+        }
+        if (const auto *function = dyn_cast<FunctionDecl>(decl))
+            for (const ParmVarDecl *parameter : function->parameters())
+                show_annotations(parameter);
+        if (const auto *pattern = dyn_cast<TemplateDecl>(decl); pattern && pattern->getTemplatedDecl())
+            show_annotations(pattern->getTemplatedDecl());
+        if (const auto *scope = dyn_cast<DeclContext>(decl))
+            for (const Decl *member : scope->decls())
+                if (!isa<ParmVarDecl>(member))
+                    show_annotations(member);
+    }
+
+    const clang_job &job;
+    CompilerInstance &compiler;
+    std::array<const IdentifierInfo *, 2> annotate{};
+    std::vector<std::pair<VarDecl *, QualType>> hidden_lengths;
+    unsigned parsed_tokens = 0;
+    bool has_annotations = false;
+};
+
+class IncludeWatcher final : public PPCallbacks
+{
+  public:
+    explicit IncludeWatcher(Watcher &watcher) : watcher(watcher)
+    {
+    }
+    void InclusionDirective(SourceLocation hash, const Token &, StringRef, bool, CharSourceRange,
+                            OptionalFileEntryRef file, StringRef, StringRef, const Module *, bool,
+                            SrcMgr::CharacteristicKind) override
+    {
+        if (file)
+            watcher.saw_include(hash, *file);
+    }
+
+  private:
+    Watcher &watcher;
+};
+
+class DeclarationWatcher final : public ASTConsumer
+{
+  public:
+    explicit DeclarationWatcher(Watcher &watcher) : watcher(watcher)
+    {
+    }
+    bool HandleTopLevelDecl(DeclGroupRef group) override
+    {
+        for (Decl *decl : group)
+            watcher.saw_declaration(decl);
+        return true;
+    }
+
+  private:
+    Watcher &watcher;
+};
+
+class GenerateAction final : public ASTFrontendAction
+{
+  public:
+    GenerateAction(const clang_job &job, Watcher &watcher) : job(job), watcher(watcher)
+    {
+    }
+    CodeGenerator *generator = nullptr;
+
+  private:
+    std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
+    {
+        watcher.watch_tokens();
+        compiler.getPreprocessor().addPPCallbacks(std::make_unique<IncludeWatcher>(watcher));
+        std::vector<std::unique_ptr<ASTConsumer>> consumers;
+        consumers.push_back(std::make_unique<DeclarationWatcher>(watcher));
+        consumers.push_back(CreateLLVMCodeGen(compiler, file, *llvm::unwrap(job.context)));
+        generator = static_cast<CodeGenerator *>(consumers.back().get());
+        return std::make_unique<MultiplexConsumer>(std::move(consumers));
+    }
+    const clang_job &job;
+    Watcher &watcher;
+};
+
+IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const clang_job &job)
+{
+    auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    overlay->pushOverlay(memory);
+    for (const clang_file &file : ArrayRef(job.files, job.file_count))
+        memory->addFile(file.name, 0, llvm::MemoryBuffer::getMemBuffer({file.data, file.size}, file.name));
+    return overlay;
+}
+
+bool read_arguments(const clang_job &job, CompilerInvocation &invocation, llvm::raw_ostream &stream)
+{
+    DiagnosticOptions options;
+    DiagnosticsEngine diagnostics(DiagnosticIDs::create(), options, new TextDiagnosticPrinter(stream, options));
+    return CompilerInvocation::CreateFromArgs(invocation, {job.arguments, job.argument_count}, diagnostics);
+}
+
+// This leaves out CompilerInstance::ExecuteAction, which would have Clang assume a stack of 8 MiB.
+LLVMModuleRef generate(const clang_job &job, CompilerInstance &compiler)
+{
+    Watcher watcher(job, compiler);
+    GenerateAction action(job, watcher);
+    FrontendInputFile input(job.main_file, compiler.getFrontendOpts().DashX);
+    if (!compiler.createTarget() || !action.BeginSourceFile(compiler, input))
+        return nullptr;
+    if (!setjmp(watcher.stopped))
+        llvm::consumeError(action.Execute());
+    bool failed = compiler.getDiagnostics().hasErrorOccurred();
+    LLVMModuleRef module = failed ? nullptr : take_module(job, *action.generator);
+    action.EndSourceFile();
+    return module;
+}
+
+} // namespace
+
+bool clang_compile(const clang_job *job, LLVMModuleRef *module)
+{
+    CallbackStream stream(*job);
+    auto compiler = std::make_unique<CompilerInstance>();
+    *module = nullptr;
+    if (!read_arguments(*job, compiler->getInvocation(), stream))
+        return false;
+    stream.enable_colors(compiler->getDiagnosticOpts().ShowColors);
+    compiler->setVirtualFileSystem(file_system(*job));
+    compiler->createDiagnostics(new TextDiagnosticPrinter(stream, compiler->getDiagnosticOpts()));
+    *module = generate(*job, *compiler);
+    bool succeeded = compiler->getDiagnosticClient().getNumErrors() == 0;
+    if (compiler->getFrontendOpts().DisableFree)
+        llvm::BuryPointer(std::move(compiler));
+    return succeeded;
+}

@@ -1,0 +1,96 @@
+// Clang's parser and IR generator. Every decision is the caller's, through arguments and callbacks.
+#ifndef ACLC_BRIDGE_CLANG_H
+#define ACLC_BRIDGE_CLANG_H
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// A file that exists only in memory, and hides any on disk. A zero byte follows the data.
+struct clang_file {
+    const char *name;
+    const char *data;
+    size_t size;
+};
+
+enum clang_token {
+    TOKEN_PREPROCESSED, // any token that the preprocessor reads for itself; the rest go to the parser
+    TOKEN_OPERAND,      // an identifier or a literal
+    TOKEN_OPEN_BRACE,
+    TOKEN_CLOSE_BRACE,
+    TOKEN_OPEN_BRACKET, // round or square
+    TOKEN_CLOSE_BRACKET,
+    TOKEN_COMMA,
+    TOKEN_SEMICOLON,
+    TOKEN_ASSIGN,
+    TOKEN_DO,
+    TOKEN_ELSE,
+    TOKEN_WHILE,
+    TOKEN_KEYWORD,
+    TOKEN_OPERATOR,
+};
+
+// What an `annotate` attribute is attached to.
+enum clang_subject {
+    SUBJECT_KERNEL,
+    SUBJECT_KERNEL_RESOURCE, // an argument that is a buffer, an image or a sampler
+    SUBJECT_SCALAR,          // an integer or floating-point variable with a constant initialiser
+    SUBJECT_BOOLEAN,
+    SUBJECT_LOCAL_ARRAY,
+    SUBJECT_OTHER,
+};
+
+struct clang_annotation {
+    const char *text; // not terminated
+    size_t length;
+    enum clang_subject subject;
+    const void *declaration; // the same for each redeclaration
+};
+
+struct clang_parameter {
+    const void *declaration;
+    unsigned size, alignment; // of the value, or of what it points to; 1 when that is unknown, and 0 for a handle
+};
+
+struct clang_kernel {
+    LLVMValueRef function;
+    const void *declaration;
+    const char *file;
+    unsigned line, column;
+    const struct clang_parameter *parameters;
+    const char *attributes; // those of OpenCL C, each written as __attribute__((...))
+};
+
+// A callback that returns text has it reported as an error at the thing it was shown.
+struct clang_job {
+    const char *const *arguments; // as for `clang -cc1`, without the input
+    size_t argument_count;
+    const char *main_file;
+    const struct clang_file *files;
+    size_t file_count;
+    LLVMContextRef context;
+    bool emits_unused_functions;
+
+    void *user;
+    void (*print)(void *user, const char *text, size_t length);
+    // An error from these two ends the parse at once.
+    const char *(*saw_include)(void *user, const char *path, size_t size);
+    const char *(*saw_token)(void *user, enum clang_token token);
+    const char *(*saw_annotation)(void *user, const struct clang_annotation *annotation);
+    void (*saw_kernel)(void *user, const struct clang_kernel *kernel); // once the module is complete
+    // Whether a variable with this annotation has a value or length that Clang must not take for a constant.
+    bool (*is_variable_at_run_time)(const struct clang_annotation *annotation);
+};
+
+// Under -verify, errors that the source expects give success without a module.
+bool clang_compile(const struct clang_job *job, LLVMModuleRef *module);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,25 @@
+aclc_component(compile
+  SOURCES
+    api.c
+    guard.c
+    native.c
+    option_table.c
+    options.c
+    outputs.c
+    pipeline.c
+    settle.c
+  USES aclc_frontend aclc_builtins aclc_lower aclc_spirv $<TARGET_NAME_IF_EXISTS:aclc_codegen> $<TARGET_NAME_IF_EXISTS:aclc_bifrost_codegen>)
+target_compile_definitions(aclc_compile PRIVATE ACLC_VERSION="${PROJECT_VERSION}")
+
+aclc_component(pending SOURCES pending.c USES aclc_llvm_headers)
+target_link_libraries(aclc_llvm INTERFACE aclc_pending)
+target_link_libraries(aclc_support PUBLIC aclc_pending)
+
+# The shared library exports only aclc_*, so that it can share a process with a driver's own LLVM.
+add_library(aclc SHARED $<TARGET_OBJECTS:aclc_compile>)
+add_library(aclc::aclc ALIAS aclc)
+target_link_libraries(aclc PRIVATE aclc_compile)
+target_include_directories(aclc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(aclc PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
+set_target_properties(aclc PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

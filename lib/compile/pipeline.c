@@ -1,0 +1,64 @@
+// The stages of a compile, in order.
+#include "builtins/builtins.h"
+#include "compile/compilation.h"
+#include "compile/native.h"
+#include "lower/lower.h"
+
+#include <llvm-c/Core.h>
+
+static bool parse(struct compilation *compilation)
+{
+    if (compilation->context)
+        LLVMContextDispose(compilation->context);
+    compilation->context = LLVMContextCreate();
+    compilation->program = (struct program){
+        .arena = &compilation->work_arena,
+        .diagnostics = &compilation->diagnostics,
+        .options = compilation->options.lower,
+        .target = compilation->target,
+    };
+    return parse_source(&compilation->program, compilation->context, &compilation->options.frontend,
+                        &compilation->sources);
+}
+
+static bool emit(struct compilation *compilation)
+{
+    const struct options *options = &compilation->options;
+    compilation->binary = compilation->statistics = (struct bytes){.arena = &compilation->arena};
+    if (options->format == FORMAT_LOWERED_IR)
+        return true;
+    if (options->target == ACLC_VULKAN)
+        return emit_spirv(&compilation->program, &options->spirv, &compilation->binary, &compilation->spirv_interface);
+    return emit_bifrost(&compilation->program, &options->bifrost, &compilation->binary,
+                        options->statistics ? &compilation->statistics : NULL);
+}
+
+static bool translate(struct compilation *compilation)
+{
+    struct program *program = &compilation->program;
+    use_native_builtins(program, &compilation->options);
+    return finish_pass(program, "frontend") && find_kernels(program) && link_builtins(program) && optimise(program) &&
+           link_operations(program) && lower(program) && emit(compilation);
+}
+
+// Line tables cost time, so they are made only once there is an error to place.
+static void locate_errors(struct compilation *compilation)
+{
+    struct diagnostics first = compilation->diagnostics;
+    compilation->diagnostics = (struct diagnostics){.text.arena = first.text.arena, .colour = first.colour};
+    compilation->options.frontend.line_tables = true;
+    if (parse(compilation) && translate(compilation))
+        compilation->diagnostics = first;
+}
+
+bool run_pipeline(struct compilation *compilation)
+{
+    const struct options *options = &compilation->options;
+    if (!parse(compilation))
+        return false;
+    if (!compilation->program.module || !options->frontend.is_whole_program || translate(compilation))
+        return true;
+    if (!options->frontend.line_tables && !options->input_is_ir && !options->lower.print_after)
+        locate_errors(compilation);
+    return false;
+}

@@ -1,0 +1,114 @@
+// What the options mean together: the combinations that are refused, and what each stage is told.
+#include "builtins/builtins.h"
+#include "compile/native.h"
+#include "compile/options.h"
+#include "support/numbers.h"
+
+#include <string.h>
+
+#define FEATURE_PREFIX "__opencl_c_"
+
+static bool check_combinations(const struct options *options, struct diagnostics *diagnostics)
+{
+    const struct spirv_options *spirv = &options->spirv;
+    unsigned widths = spirv->rounding_mode_rte | spirv->khr_fma;
+    bool stops_early =
+        options->format == FORMAT_BITCODE || options->format == FORMAT_IR || options->format == FORMAT_LOWERED_IR;
+    const struct {
+        bool is_refused;
+        const char *reason;
+    } rules[] = {
+        {spirv->pod_pushconstant && spirv->pod_ubo, "-pod-pushconstant cannot go with -pod-ubo"},
+        {spirv->pod_pushconstant && !spirv->cluster_pod_kernel_args,
+         "-pod-pushconstant cannot go with -cluster-pod-kernel-args=0"},
+        {spirv->physical_storage_buffers && !spirv->spir64, "-physical-storage-buffers needs -arch=spir64"},
+        {spirv->physical_storage_buffers && spirv->constant_args_ubo,
+         "-physical-storage-buffers cannot go with -constant-args-ubo"},
+        {options->uniform_work_groups && options->non_uniform_work_groups,
+         "-cl-uniform-work-group-size cannot go with -cl-arm-non-uniform-work-group-size"},
+        {spirv->denorm_preserve & spirv->denorm_flush_to_zero,
+         "-denorm-preserve and -denorm-flush-to-zero cannot name the same width"},
+        {widths & 16 && !options->fp16, "-fp16=0 cannot go with an arithmetic mode for 16 bits"},
+        {widths & 64 && !spirv->fp64, "-fp64=0 cannot go with an arithmetic mode for 64 bits"},
+        {is_listed(&options->features, FEATURE_PREFIX "fp64") && !spirv->fp64,
+         "-fp64=0 cannot go with the feature __opencl_c_fp64"},
+        {is_listed(&options->features, FEATURE_PREFIX "images") && !options->images,
+         "-images=0 cannot go with the feature __opencl_c_images"},
+        {options->reflection_file && stops_early, "-reflect describes a binary, and this output format makes none"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++)
+        if (rules[i].is_refused)
+            return report_error(diagnostics, "%s", rules[i].reason);
+    vector_for_each (name, &options->features)
+        if (strncmp(*name, FEATURE_PREFIX, strlen(FEATURE_PREFIX)) != 0)
+            return report_error(diagnostics, "'%s' is not an OpenCL C feature: their names begin " FEATURE_PREFIX,
+                                *name);
+    vector_for_each (name, &options->native_builtins)
+        if (!is_math_builtin(*name))
+            return report_error(diagnostics, "-use-native-builtins: '%s' is not a builtin that a device may have",
+                                *name);
+    return true;
+}
+
+static bool is_offered(const struct options *options, const char *name)
+{
+    if ((!options->fp16 && strstr(name, "fp16")) || (!options->images && strstr(name, "image")))
+        return false;
+    if (!options->lists_features || opencl_version(options->frontend.standard) < 300)
+        return true;
+    // Clang wants this extension and its feature to agree.
+    if (strcmp(name, "cl_khr_3d_image_writes") == 0)
+        name = FEATURE_PREFIX "3d_image_writes";
+    bool follows_switch = strcmp(name, FEATURE_PREFIX "fp64") == 0 || strcmp(name, FEATURE_PREFIX "images") == 0;
+    return follows_switch || !strstr(name, FEATURE_PREFIX) || is_listed(&options->features, name);
+}
+
+static void settle_frontend(struct options *options, const struct target *target, struct arena *arena)
+{
+    struct frontend_options *frontend = &options->frontend;
+    const char *names[MOST_FEATURES];
+    unsigned count = list_features(target, names);
+    for (unsigned i = 0; i < count; i++)
+        if (is_offered(options, names[i]))
+            vector_push(arena, &frontend->extensions, names[i]);
+    frontend->input_is_ir = options->input_is_ir;
+    frontend->warnings_are_errors = options->warnings_are_errors;
+    frontend->target_macro = options->target == ACLC_VULKAN ? "VULKAN=100" : "__BIFROST__=1";
+    frontend->value_names =
+        options->format == FORMAT_IR || options->format == FORMAT_LOWERED_IR || options->lower.print_after;
+    frontend->is_whole_program = options->format != FORMAT_IR && options->format != FORMAT_BITCODE;
+    frontend->keeps_specialisations = options->target == ACLC_VULKAN;
+}
+
+static void settle_spirv(struct options *options)
+{
+    struct spirv_options *spirv = &options->spirv;
+    spirv->source_version = opencl_version(options->frontend.standard);
+    spirv->debug_lines = options->frontend.line_tables;
+    spirv->spir64 = options->pointer_bits == 64;
+    spirv->global_offset |= spirv->global_offset_push_constant;
+    spirv->exact_fma = options->native_math || is_listed(&options->native_builtins, "fma");
+    vector_for_each (name, &options->features)
+        spirv->integer_dot_product |= strstr(*name, "integer_dot_product") != NULL;
+}
+
+static bool settle_bifrost(struct options *options, struct diagnostics *diagnostics)
+{
+    (void)diagnostics;
+    options->bifrost.line_tables = options->frontend.line_tables;
+    return true;
+}
+
+bool settle_options(struct options *options, struct target *target, struct diagnostics *diagnostics)
+{
+    settle_spirv(options);
+    if (!check_combinations(options, diagnostics) || !settle_bifrost(options, diagnostics))
+        return false;
+    bool is_before_2_0 = opencl_version(options->frontend.standard) < 200;
+    options->lower.uniform_work_groups =
+        options->uniform_work_groups || (is_before_2_0 && !options->non_uniform_work_groups);
+    options->lower.relaxed_math |= options->native_math;
+    *target = options->target == ACLC_VULKAN ? spirv_target(&options->spirv) : bifrost_target(&options->bifrost);
+    settle_frontend(options, target, diagnostics->text.arena);
+    return true;
+}

@@ -1,0 +1,115 @@
+#include "frontend/arguments.h"
+
+#include "support/numbers.h"
+
+#include <string.h>
+
+#define BASE_HEADER_NAME "/<built-in>/opencl-c-base.h"
+
+__asm__(".pushsection .rodata.base_header, \"a\"\n"
+        "base_header_start: .incbin \"" BASE_HEADER_PATH "\"\n"
+        "base_header_end: .byte 0\n"
+        ".popsection");
+extern const char base_header_start[] __attribute__((visibility("hidden")));
+extern const char base_header_end[] __attribute__((visibility("hidden")));
+
+static const char *const fixed_arguments[] = {
+    "-fdeclare-opencl-builtins",
+    "-include",
+    BASE_HEADER_NAME,
+    "-nostdsysteminc",
+    "-nobuiltininc",
+    "-ferror-limit",
+    "20",
+    "-disable-pragma-debug-crash",
+
+    // The IR is the same at every level: our own passes decide how much to optimise.
+    "-O2",
+    "-disable-lifetime-markers",
+    "-relaxed-aliasing", // real kernels pun types
+    "-fno-builtin",
+    "-fno-threadsafe-statics",
+    "-cl-kernel-arg-info",
+    "-fdebug-compilation-dir=.",
+
+    // Source takes these to mean that the output is portable SPIR.
+    "-U__SPIR__",
+    "-U__SPIR",
+    "-D__ACLC__=1",
+};
+
+// Clang makes these errors, but other OpenCL compilers do not, and real programs rely on that.
+static const char *const lenient_arguments[] = {
+    "-Wno-error=incompatible-pointer-types",
+    "-Wno-error=int-conversion",
+    "-Wno-error=implicit-int",
+    "-Wno-error=parentheses",
+    "-Wno-error=return-mismatch",
+};
+
+static const struct {
+    const char *argument;
+    unsigned version;
+} standards[] = {
+    [CL_1_0] = {"-cl-std=CL1.0", 100},        [CL_1_1] = {"-cl-std=CL1.1", 110},
+    [CL_1_2] = {"-cl-std=CL1.2", 120},        [CL_2_0] = {"-cl-std=CL2.0", 200},
+    [CL_3_0] = {"-cl-std=CL3.0", 300},        [CL_CXX] = {"-cl-std=CLC++1.0", 200},
+    [CL_CXX_1_0] = {"-cl-std=CLC++1.0", 200}, [CL_CXX_2021] = {"-cl-std=CLC++2021", 300},
+};
+
+unsigned opencl_version(enum standard standard)
+{
+    return standards[standard].version;
+}
+
+struct clang_file base_header(void)
+{
+    return (struct clang_file){BASE_HEADER_NAME, base_header_start,
+                               (uintptr_t)base_header_end - (uintptr_t)base_header_start};
+}
+
+static void add_extensions(struct arena *arena, string_list *arguments, const string_list *extensions)
+{
+    struct bytes list = {.arena = arena};
+    bytes_printf(&list, "-cl-ext=-all");
+    vector_for_each (name, extensions) {
+        if (strncmp(*name, "cl_arm_", strlen("cl_arm_")) == 0) // unknown to Clang
+            vector_push(arena, arguments, arena_printf(arena, "-D%s=1", *name));
+        else
+            bytes_printf(&list, ",+%s", *name);
+        if (strcmp(*name, "__opencl_c_images") == 0)
+            vector_push(arena, arguments, "-D__IMAGE_SUPPORT__=1");
+    }
+    vector_push(arena, arguments, bytes_text(&list));
+}
+
+string_list clang_arguments(const struct program *program, const struct frontend_options *options)
+{
+    struct arena *arena = program->arena;
+    bool is_cxx = options->standard >= CL_CXX;
+    const char *chosen[] = {
+        program->target.pointer_bits == 64 ? "-triple=spir64-unknown-unknown" : "-triple=spir-unknown-unknown",
+        is_cxx ? "-xclcpp" : "-xcl",
+        standards[options->standard].argument,
+        arena_printf(arena, "-D__OPENCL_VERSION__=%u", MAX(opencl_version(options->standard), 120)),
+        arena_printf(arena, "-D%s", options->target_macro),
+        is_cxx ? NULL : "-fgnu89-inline", // so that a plain `inline` function has a body to call
+        program->target.has_double ? NULL : "-cl-single-precision-constant",
+        options->line_tables ? "-debug-info-kind=line-tables-only" : NULL,
+        options->value_names ? NULL : "-discard-value-names",
+        options->colour ? "-fcolor-diagnostics" : NULL,
+        options->leaks ? "-disable-free" : NULL,
+    };
+    string_list arguments = {0};
+    for (size_t i = 0; i < COUNT_OF(fixed_arguments); i++)
+        vector_push(arena, &arguments, fixed_arguments[i]);
+    for (size_t i = 0; i < COUNT_OF(lenient_arguments) && !options->warnings_are_errors; i++)
+        vector_push(arena, &arguments, lenient_arguments[i]);
+    for (size_t i = 0; i < COUNT_OF(chosen); i++)
+        if (chosen[i])
+            vector_push(arena, &arguments, chosen[i]);
+    add_extensions(arena, &arguments, &options->extensions);
+    vector_for_each (argument, &options->clang_arguments)
+        vector_push(arena, &arguments, *argument);
+    return arguments;
+}

@@ -1,0 +1,94 @@
+// A chain such as a + b + c + ... is read by a loop, but makes a tree that Clang then walks by recursion. So the depth
+// is estimated, from above, rather than measured. Only the preprocessor's own recursion is left to a check of the
+// stack.
+#include "frontend/nesting.h"
+
+#include "support/numbers.h"
+
+enum {
+    MOST_DEPTH = 20000,
+    MOST_PARSED_TOKENS = 10000000,
+    MOST_TOKENS = 50000000, // with those that the preprocessor reads on the way
+};
+
+static uint32_t part_depth(const struct nesting_level *level)
+{
+    return level->nodes + level->deepest_inner;
+}
+
+static void finish_part(struct nesting_level *level)
+{
+    level->deepest_part = MAX(level->deepest_part, part_depth(level));
+    level->nodes = level->deepest_inner = 0;
+}
+
+static bool starts_part(const struct nesting *nesting, enum clang_token token)
+{
+    if (token == TOKEN_ELSE || (token == TOKEN_WHILE && nesting->level.unfinished_dos))
+        return false;
+    switch (nesting->previous) {
+    case TOKEN_SEMICOLON: return true;
+    case TOKEN_COMMA: return nesting->level.is_initialiser;
+    // A brace may also end a compound literal, in the middle of an expression.
+    case TOKEN_CLOSE_BRACE: return token != TOKEN_OPERATOR && token != TOKEN_COMMA && token != TOKEN_ASSIGN;
+    default: return false;
+    }
+}
+
+static void open_level(struct nesting *nesting, bool is_brace)
+{
+    struct nesting_level outer = nesting->level;
+    outer.nodes++;
+    vector_push(nesting->arena, &nesting->outer_levels, outer);
+    nesting->level = (struct nesting_level){
+        .outer_depth = outer.outer_depth + outer.nodes,
+        .is_initialiser = is_brace && (outer.is_initialiser || nesting->previous == TOKEN_ASSIGN),
+    };
+}
+
+static void close_level(struct nesting *nesting)
+{
+    if (!nesting->outer_levels.count)
+        return;
+    finish_part(&nesting->level);
+    uint32_t depth = nesting->level.deepest_part;
+    nesting->level = vector_pop(&nesting->outer_levels);
+    nesting->level.deepest_inner = MAX(nesting->level.deepest_inner, depth);
+}
+
+static void follow_syntax(struct nesting *nesting, enum clang_token token)
+{
+    struct nesting_level *level = &nesting->level;
+    if (starts_part(nesting, token))
+        finish_part(level);
+    if (token == TOKEN_DO)
+        level->unfinished_dos++;
+    else if (token == TOKEN_WHILE && level->unfinished_dos)
+        level->unfinished_dos--;
+
+    if (token == TOKEN_OPEN_BRACE || token == TOKEN_OPEN_BRACKET)
+        open_level(nesting, token == TOKEN_OPEN_BRACE);
+    else if (token == TOKEN_CLOSE_BRACE || token == TOKEN_CLOSE_BRACKET)
+        close_level(nesting);
+    else if (token != TOKEN_OPERAND && token != TOKEN_SEMICOLON)
+        level->nodes++;
+    nesting->previous = token;
+}
+
+const char *count_token(struct nesting *nesting, enum clang_token token)
+{
+    if (++nesting->tokens > MOST_TOKENS)
+        return arena_printf(nesting->arena, "expanding the macros passes the limit of %d tokens", MOST_TOKENS);
+    if (nesting->stack_base - (uintptr_t)__builtin_frame_address(0) > FRONTEND_STACK_BYTES / 2)
+        return arena_printf(nesting->arena, "nesting passes the limit of %d MiB of stack", FRONTEND_STACK_BYTES >> 21);
+    if (token == TOKEN_PREPROCESSED)
+        return NULL;
+    if (++nesting->parsed_tokens > MOST_PARSED_TOKENS)
+        return arena_printf(nesting->arena, "the source passes the limit of %d tokens", MOST_PARSED_TOKENS);
+    follow_syntax(nesting, token);
+    if (nesting->level.outer_depth + part_depth(&nesting->level) > MOST_DEPTH)
+        return arena_printf(nesting->arena,
+                            "nesting passes the limit of %d operators, keywords and brackets in one statement",
+                            MOST_DEPTH);
+    return NULL;
+}

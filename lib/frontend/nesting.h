@@ -1,0 +1,30 @@
+// Bounds the depth of the syntax tree, and the work of making it, from the tokens alone: before Clang recurses.
+#ifndef ACLC_FRONTEND_NESTING_H
+#define ACLC_FRONTEND_NESTING_H
+
+#include "frontend/frontend.h"
+
+// What lies between one pair of brackets. A part is a statement, a declaration or an item of an initialiser.
+struct nesting_level {
+    uint32_t outer_depth;    // of the tree above the bracket
+    uint32_t nodes;          // operators and keywords in this part, any of which may be a parent of the rest
+    uint32_t deepest_inner;  // the deepest tree between brackets in this part
+    uint32_t deepest_part;   // of those that are finished
+    uint32_t unfinished_dos; // that wait for their `while`
+    bool is_initialiser;
+};
+
+// Set `arena` and `stack_base`, and leave the rest zero.
+struct nesting {
+    struct arena *arena;
+    uintptr_t stack_base;
+    struct nesting_level level;
+    VECTOR(struct nesting_level) outer_levels;
+    enum clang_token previous;
+    uint32_t tokens, parsed_tokens;
+};
+
+// Returns null, or a message that names the limit which this token passes.
+const char *count_token(struct nesting *nesting, enum clang_token token);
+
+#endif

@@ -1,0 +1,9 @@
+# Start-up is most of a compile, so the program is static and at a fixed address: nothing is loaded or relocated.
+add_executable(aclspv main.c)
+target_link_libraries(aclspv PRIVATE aclc_compile)
+set_target_properties(aclspv PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+target_link_options(aclspv PRIVATE -static)
+
+add_custom_command(TARGET aclspv POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink aclspv $<TARGET_FILE_DIR:aclspv>/aclbi)
+add_custom_target(aclbi DEPENDS aclspv)
