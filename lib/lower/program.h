@@ -63,6 +63,9 @@ struct printf_format {
 struct lower_options {
     unsigned optimisation_level; // 0 to 3
     bool relaxed_math;           // -cl-fast-relaxed-math or -cl-unsafe-math-optimizations
+    bool exact_division;         // -cl-fp32-correctly-rounded-divide-sqrt
+    bool native_math;            // -cl-native-math: every builtin that has a native_ form takes it
+    const char *native_builtins; // --use-native-builtins: the same for these comma-separated names; may be null
     bool uniform_work_groups;
     uint32_t printf_buffer_size;
     const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`
