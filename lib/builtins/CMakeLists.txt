@@ -1,4 +1,30 @@
 aclc_component(builtins
   SOURCES
+    call.c
     features.c
+    library.c
+    link.c
+    mangling.c
+    table.c
+    expand/atomic.c
+    expand/build.c
+    expand/common.c
+    expand/conversion.c
+    expand/geometric.c
+    expand/integer.c
+    expand/relational.c
+    expand/rounding.c
+    expand/synchronisation.c
+    expand/vector.c
+    expand/work_item.c
   USES aclc_lower)
+
+include(pack/Library.cmake)
+builtin_library(expand/geometric.cl)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/math/CMakeLists.txt)
+  add_subdirectory(math)
+endif()
+
+get_target_property(piece_includes aclc_builtins PIECE_INCLUDES)
+file(CONFIGURE OUTPUT pieces.inc CONTENT "${piece_includes}")
+target_include_directories(aclc_builtins PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -20,7 +20,7 @@ struct source_type {
     enum image_shape image_shape;
 };
 
-enum { MOST_ARGUMENTS = 6 };
+enum { MOST_ARGUMENTS = 6, MOST_LANES = 16 };
 
 struct call {
     struct program *program;
@@ -72,5 +72,13 @@ LLVMValueRef expand_each_lane(struct call *call, expander *expand);
 LLVMValueRef expand_as_float(struct call *call);
 // Gives `expand` a function of its own to fill, in which it may add blocks. The optimiser inlines it.
 LLVMValueRef expand_in_function(struct call *call, expander *expand);
+
+// For at most MOST_LANES arguments.
+LLVMTypeRef function_type_for(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);
+
+static inline enum address_space pointer_space(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
 
 #endif

@@ -8,6 +8,8 @@
 
 #define OVERLOAD __attribute__((overloadable))
 #define PURE __attribute__((const))
+#define INLINED __attribute__((always_inline))
+#define RARELY(condition) __builtin_expect(condition, false)
 
 #define PROPERTY(name, value) PURE bool __acl_##name(void);
 #include "builtins/properties.def"

@@ -1,0 +1,147 @@
+// Vector loads, stores and shuffles. Each access stays one instruction, which the lowering makes as wide as it can
+// prove to be aligned. Halves are moved as pairs in words, so that storing them needs no 16-bit arithmetic.
+#include "builtins/expand/build.h"
+#include "builtins/expand/rounding.h"
+#include "builtins/expand/tables.h"
+#include "support/numbers.h"
+
+enum { UNALIGNED, ALIGNED };
+
+struct place {
+    LLVMValueRef address;
+    unsigned alignment;
+};
+
+// The last two arguments are always the offset and the pointer.
+static struct place place_of(const struct call *call, unsigned lanes)
+{
+    struct source_type element = call->types[call->count - 1];
+    unsigned stride = call->variant == ALIGNED && lanes == 3 ? 4 : lanes;
+    LLVMTypeRef step = LLVMArrayType2(llvm_type(call, element), stride);
+    return (struct place){
+        element_address(call, step, call->arguments[call->count - 1], call->arguments[call->count - 2]),
+        element.bits / 8 * (call->variant == ALIGNED ? stride : 1)};
+}
+
+static LLVMValueRef load(const struct call *call, LLVMTypeRef type, struct place place)
+{
+    LLVMValueRef value = LLVMBuildLoad2(call->builder, type, place.address, "");
+    LLVMSetAlignment(value, place.alignment);
+    return value;
+}
+
+static LLVMValueRef store(const struct call *call, LLVMValueRef value, struct place place)
+{
+    LLVMValueRef instruction = LLVMBuildStore(call->builder, value, place.address);
+    LLVMSetAlignment(instruction, place.alignment);
+    return instruction;
+}
+
+static LLVMValueRef expand_vload(struct call *call)
+{
+    return load(call, call->result, place_of(call, lane_count(call->result)));
+}
+
+static LLVMValueRef expand_vstore(struct call *call)
+{
+    return store(call, call->arguments[0], place_of(call, call->types[0].lanes));
+}
+
+// Where the half that is left over from the pairs lies.
+static struct place after_pairs(const struct call *call, struct place place, unsigned pairs)
+{
+    return (struct place){element_address(call, word_type(call), place.address, word(call, pairs)),
+                          MIN(place.alignment, 4)};
+}
+
+static LLVMValueRef unpack_half(const struct call *call, LLVMValueRef pair, unsigned lane)
+{
+    return BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, scalar_type(call->result), pair, word(call, lane % 2));
+}
+
+static LLVMValueRef expand_vload_half(struct call *call)
+{
+    if (scalar_bits(call->result) != 32)
+        return NULL;
+    unsigned lanes = lane_count(call->result);
+    struct place place = place_of(call, lanes);
+    LLVMValueRef result = LLVMGetPoison(call->result);
+    if (lanes > 1) {
+        LLVMValueRef pairs = load(call, vector_of(word_type(call), lanes / 2), place);
+        for (unsigned lane = 0; lane < lanes / 2 * 2; lane++)
+            result = set_lane(call, result, lane, unpack_half(call, get_lane(call, pairs, lane / 2), lane));
+    }
+    if (lanes % 2) {
+        LLVMValueRef last = load(call, LLVMInt16TypeInContext(context_of(call)), after_pairs(call, place, lanes / 2));
+        result = set_lane(call, result, lanes - 1, unpack_half(call, resize(call, last, 32, false), 0));
+    }
+    return result;
+}
+
+// `values` are floats for the target to convert, or else halves in the low bits of words.
+static LLVMValueRef pack_pair(const struct call *call, LLVMValueRef values, unsigned first)
+{
+    LLVMValueRef low = get_lane(call, values, first);
+    bool is_alone = first + 1 == lane_count(LLVMTypeOf(values));
+    LLVMValueRef high = is_alone ? LLVMConstNull(LLVMTypeOf(low)) : get_lane(call, values, first + 1);
+    if (is_float_type(LLVMTypeOf(low)))
+        return BUILD_INTRINSIC(call->builder, INTRINSIC_PACK_HALVES, word_type(call), low, high);
+    return operate(call, LLVMOr, low, operate_with(call, LLVMShl, high, 16));
+}
+
+static LLVMValueRef expand_vstore_half(struct call *call)
+{
+    if (call->types[0].bits == 16)
+        return NULL;
+    unsigned lanes = call->types[0].lanes;
+    struct place place = place_of(call, lanes);
+    LLVMValueRef values = call->arguments[0];
+    if (call->types[0].bits != 32 || !rounds_halves_natively(call, rounding_of(call)))
+        values = resize(call, narrow_float(call, values, 16, rounding_of(call)), 32, false);
+    LLVMValueRef last_store = NULL;
+    if (lanes > 1) {
+        LLVMValueRef pairs = LLVMGetPoison(vector_of(word_type(call), lanes / 2));
+        for (unsigned pair = 0; pair < lanes / 2; pair++)
+            pairs = set_lane(call, pairs, pair, pack_pair(call, values, 2 * pair));
+        last_store = store(call, pairs, place);
+    }
+    if (lanes % 2) {
+        LLVMValueRef last = resize(call, pack_pair(call, values, lanes - 1), 16, false);
+        last_store = store(call, last, after_pairs(call, place, lanes / 2));
+    }
+    return last_store;
+}
+
+// Once the optimiser finds the mask to be constant, this becomes one shufflevector.
+static LLVMValueRef expand_shuffle(struct call *call)
+{
+    unsigned lanes = call->types[0].lanes;
+    LLVMValueRef mask = call->arguments[call->count - 1];
+    if (lanes == 1 || !is_integer_type(scalar_type(LLVMTypeOf(mask))) ||
+        call->result != vector_of(scalar_type(LLVMTypeOf(call->arguments[0])), lane_count(LLVMTypeOf(mask))))
+        return NULL;
+    LLVMValueRef result = LLVMGetPoison(call->result);
+    for (unsigned lane = 0; lane < lane_count(call->result); lane++) {
+        LLVMValueRef selector = resize(call, get_lane(call, mask, lane), 32, false);
+        LLVMValueRef index = operate_with(call, LLVMAnd, selector, lanes - 1);
+        LLVMValueRef value = LLVMBuildExtractElement(call->builder, call->arguments[0], index, "");
+        if (call->count == 3) {
+            LLVMValueRef other = LLVMBuildExtractElement(call->builder, call->arguments[1], index, "");
+            value = choose(call, is_nonzero(call, operate_with(call, LLVMAnd, selector, lanes)), other, value);
+        }
+        result = set_lane(call, result, lane, value);
+    }
+    return result;
+}
+
+const struct builtin vector_builtins[] = {
+    {"vload_half*", "F:sp", expand_vload_half, UNALIGNED},
+    {"vloada_half*", "F:sp", expand_vload_half, ALIGNED},
+    {"vstore_half*", "v:Fsp", expand_vstore_half, UNALIGNED},
+    {"vstorea_half*", "v:Fsp", expand_vstore_half, ALIGNED},
+    {"vload*", "T:sp", expand_vload, UNALIGNED},
+    {"vstore*", "v:Tsp", expand_vstore, UNALIGNED},
+    {"shuffle", "N:TN", expand_shuffle, 0},
+    {"shuffle2", "N:TTN", expand_shuffle, 0},
+    {0},
+};
