@@ -1,5 +1,7 @@
 aclc_component(bridge
   SOURCES
+    analysis.cpp
     clang.cpp
+    passes.cpp
   USES aclc_llvm)
 target_compile_options(aclc_bridge PRIVATE -fno-exceptions -fno-rtti)

@@ -1,5 +1,32 @@
 aclc_component(lower
   SOURCES
+    accesses.c
+    addresses.c
+    costs.c
+    describe_kernel.c
+    expand_operations.c
+    inline.c
     intrinsics.c
     ir.c
-  USES aclc_support aclc_llvm_headers)
+    kernels.c
+    lower.c
+    lowering.c
+    memory_functions.c
+    module_data.c
+    objects.c
+    operations.c
+    optimise.c
+    order.c
+    pointers.c
+    points_to.c
+    program.c
+    raw_access.c
+    signature.c
+    source_facts.c
+    split_aggregates.c
+    split_integers.c
+    split_vectors.c
+    splitter.c
+    uses.c
+    verify.c
+  USES aclc_bridge aclc_support aclc_llvm_headers)

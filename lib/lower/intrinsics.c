@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum effect { EFFECT_NONE, EFFECT_READS, EFFECT_WRITES, EFFECT_CONVERGES, EFFECT_SYNCHRONISES };
+enum effect { EFFECT_NONE, EFFECT_READS, EFFECT_WRITES, EFFECT_PER_CALL, EFFECT_CONVERGES, EFFECT_SYNCHRONISES };
 
 static const struct {
     const char *name;
@@ -49,21 +49,24 @@ bool intrinsic_is_optional(enum intrinsic intrinsic)
     return table[intrinsic].is_optional;
 }
 
+bool intrinsic_is_arithmetic(enum intrinsic intrinsic)
+{
+    return intrinsic >= INTRINSIC_FABS;
+}
+
 static void describe_effect(LLVMValueRef function, enum effect effect)
 {
-    // LLVM's memory attribute holds two bits, read and write, for each kind of location.
-    enum { READS_EVERYWHERE = 0x555, USES_HIDDEN_STATE = 3 << 2 };
     add_function_attribute(function, "nounwind", 0);
     add_function_attribute(function, "willreturn", 0);
     if (effect == EFFECT_NONE) {
-        add_function_attribute(function, "memory", 0);
+        add_function_attribute(function, "memory", MEMORY_NONE);
         add_function_attribute(function, "speculatable", 0);
     }
     if (effect == EFFECT_READS)
-        add_function_attribute(function, "memory", READS_EVERYWHERE);
+        add_function_attribute(function, "memory", MEMORY_READS);
     // Hidden state keeps two exchanges with different sets of active lanes from being merged.
     if (effect == EFFECT_CONVERGES)
-        add_function_attribute(function, "memory", USES_HIDDEN_STATE);
+        add_function_attribute(function, "memory", MEMORY_HIDDEN_STATE);
     if (effect == EFFECT_CONVERGES || effect == EFFECT_SYNCHRONISES) {
         add_function_attribute(function, "convergent", 0);
         add_function_attribute(function, "nomerge", 0);

@@ -50,6 +50,8 @@ enum intrinsic called_intrinsic(LLVMValueRef value);
 enum intrinsic intrinsic_named(const char *name, size_t length);
 const char *intrinsic_name(enum intrinsic intrinsic);
 bool intrinsic_is_optional(enum intrinsic intrinsic);
+// Whether its result depends on its operands alone.
+bool intrinsic_is_arithmetic(enum intrinsic intrinsic);
 
 // Calls an intrinsic, declaring it for these types on first use.
 LLVMValueRef build_intrinsic(LLVMBuilderRef builder, enum intrinsic intrinsic, LLVMTypeRef result,

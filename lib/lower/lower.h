@@ -14,6 +14,7 @@ bool lower(struct program *program);
 
 // Ends a pass: honours print_after and verify_each.
 bool finish_pass(struct program *program, const char *name);
+bool finish_function_pass(struct program *program, LLVMValueRef function, const char *name);
 
 // A function with this string attribute is already optimised, and may stay a function when the target has calls.
 #define LIBRARY_ATTRIBUTE "acl.library"

@@ -4,6 +4,7 @@
 
 #include "lower/signature.h"
 #include "lower/target.h"
+#include "support/map.h"
 #include "support/vector.h"
 
 enum object_kind {
@@ -38,8 +39,9 @@ struct object {
     uint32_t alignment;
     const uint8_t *data;
     uint32_t sampler_mask;
-    uint32_t length_spec_id; // from aclspv_specid on a local array, or NOT_CHOSEN
-    uint32_t element_size;   // of such an array
+    uint32_t length_spec_id;  // from aclspv_specid on a local array, or NOT_CHOSEN
+    uint32_t element_size;    // of such an array
+    uint32_t made_up_address; // of module data that an initialiser points into; private to the lowering
     struct object_use use;
 };
 
@@ -79,6 +81,7 @@ struct program {
     struct lower_options options;
     struct target target;
     VECTOR(struct kernel) kernels;
+    struct map kernel_positions;   // by function, counting from 1
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
 };

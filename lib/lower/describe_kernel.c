@@ -1,0 +1,100 @@
+// Tells the optimiser what only a whole, inlined kernel shows: how its arguments are aligned and used, and the range of
+// its launch values.
+#include "lower/lowering.h"
+
+// No device has a work-group dimension this large.
+enum { LOCAL_SIZE_LIMIT = 1 << 15 };
+
+static bool only_derives_pointer(LLVMValueRef user)
+{
+    return LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user) || LLVMIsAPHINode(user) ||
+           LLVMIsASelectInst(user);
+}
+
+static bool is_only_read(struct arena *arena, LLVMValueRef root)
+{
+    struct map seen = {.arena = arena};
+    value_list pointers = {0};
+    vector_push(arena, &pointers, root);
+    while (pointers.count) {
+        LLVMValueRef pointer = vector_pop(&pointers);
+        for_each_use (use, pointer) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) ||
+                (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) != pointer))
+                continue;
+            if (!only_derives_pointer(user))
+                return false;
+            if (!map_get_number(&seen, user))
+                vector_push(arena, &pointers, user);
+            map_put_number(&seen, user, true);
+        }
+    }
+    return true;
+}
+
+static void add_parameter_attribute(LLVMValueRef function, unsigned index, const char *name, uint64_t value)
+{
+    LLVMAddAttributeAtIndex(function, index + 1, enum_attribute(function, name, value));
+}
+
+// By-value arguments live in read-only memory.
+static void copy_to_private(struct lowering *lowering, LLVMValueRef function, const struct argument *argument,
+                            LLVMValueRef parameter)
+{
+    build_before(lowering->builder, first_in_function(function));
+    LLVMValueRef copy =
+        LLVMBuildAlloca(lowering->builder, LLVMArrayType2(integer_type(lowering, 8), argument->size), "");
+    LLVMSetAlignment(copy, argument->alignment);
+    LLVMReplaceAllUsesWith(parameter, copy);
+    LLVMBuildMemCpy(lowering->builder, copy, argument->alignment, parameter, argument->alignment,
+                    number(lowering, argument->size));
+}
+
+static void describe_pointer(struct lowering *lowering, LLVMValueRef function, unsigned index,
+                             const struct argument *argument)
+{
+    LLVMValueRef parameter = LLVMGetParam(function, index);
+    bool is_value = argument->kind == ARGUMENT_VALUE;
+    if (is_value || argument->is_restrict) {
+        bool is_unchanged = is_only_read(&lowering->scratch, parameter);
+        if (is_value && !is_unchanged)
+            copy_to_private(lowering, function, argument, parameter);
+        if (is_value || is_unchanged) {
+            add_parameter_attribute(function, index, "noalias", 0);
+            add_parameter_attribute(function, index, "readonly", 0);
+        }
+    }
+    if (argument->kind == ARGUMENT_GLOBAL || argument->kind == ARGUMENT_CONSTANT)
+        add_parameter_attribute(function, index, "align", MAX(argument->alignment, lowering->target->buffer_alignment));
+}
+
+static void describe_launch_value(struct lowering *lowering, const struct signature *signature, LLVMValueRef call)
+{
+    enum intrinsic intrinsic = called_intrinsic(call);
+    if (intrinsic != INTRINSIC_LOCAL_ID && intrinsic != INTRINSIC_LOCAL_SIZE &&
+        intrinsic != INTRINSIC_ENQUEUED_LOCAL_SIZE)
+        return;
+    uint32_t required = signature->required_local_size[constant_operand(call, 0)];
+    uint32_t largest = required ? required : LOCAL_SIZE_LIMIT;
+    // The last group of a non-uniform range is smaller than the required size.
+    bool is_exact = intrinsic == INTRINSIC_ENQUEUED_LOCAL_SIZE || lowering->program->options.uniform_work_groups;
+    if (intrinsic == INTRINSIC_LOCAL_ID && largest == 1)
+        replace_instruction(call, number(lowering, 0));
+    else if (intrinsic == INTRINSIC_LOCAL_ID)
+        set_result_range(call, 0, largest);
+    else if (required && is_exact)
+        replace_instruction(call, number(lowering, required));
+    else
+        set_result_range(call, 1, largest + 1);
+}
+
+void describe_kernel(struct lowering *lowering, LLVMValueRef function)
+{
+    const struct signature *signature = &kernel_of(lowering->program, function)->signature;
+    for (unsigned i = 0; i < signature->argument_count; i++)
+        if (is_pointer_type(LLVMTypeOf(LLVMGetParam(function, i))))
+            describe_pointer(lowering, function, i, &signature->arguments[i]);
+    for_each_instruction_in_function (instruction, function)
+        describe_launch_value(lowering, signature, instruction);
+}

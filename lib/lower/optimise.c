@@ -1,0 +1,76 @@
+// Inlines and optimises each kernel. Library functions that stay were optimised when the library was built.
+#include "lower/lowering.h"
+
+static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
+{
+    for_each_instruction_in_function (instruction, function)
+        if (LLVMGetInstructionOpcode(instruction) == opcode)
+            return true;
+    return false;
+}
+
+// A driver will optimise again, so this does only what it cannot: keep arrays out of memory and widen accesses.
+static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
+{
+    RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SROA, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
+}
+
+static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
+{
+    RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS,
+               PASS_LOOP_DELETION, PASS_FULL_UNROLL, PASS_SROA, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_GVN, PASS_DSE,
+               PASS_LICM, PASS_LOOP_UNROLL, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY,
+               PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
+}
+
+// What every level needs: values out of memory, so that pointers have few targets.
+static bool prepare_kernel(struct lowering *lowering, LLVMValueRef kernel)
+{
+    RUN_PASSES(lowering, kernel, PASS_SROA, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
+    if (has_instruction(kernel, LLVMAlloca))
+        RUN_PASSES(lowering, kernel, PASS_SROA);
+    if (has_instruction(kernel, LLVMAddrSpaceCast))
+        RUN_PASSES(lowering, kernel, PASS_INFER_ADDRESS_SPACES, PASS_SROA);
+    RUN_OUR_PASS(lowering, kernel, describe_kernel);
+    if (has_instruction(kernel, LLVMAlloca))
+        RUN_PASSES(lowering, kernel, PASS_SROA);
+    return lowering->target->flat_global || RUN_OUR_PASS(lowering, kernel, refuse_buffer_comparisons);
+}
+
+// Every integer width costs a Vulkan capability, so those that the source has no need of are given up.
+static void narrow_integer_widths(struct lowering *lowering)
+{
+    struct program *program = lowering->program;
+    unsigned needed = 32 | (program->target.flat_global ? program->target.pointer_bits : 0);
+    needed |= program->target.packed_vectors ? 8 | 16 : 0;
+    vector_for_each (kernel, &program->kernels)
+        needed |= integer_widths_needed(lowering, kernel->function);
+    program->target.integer_widths &= needed;
+}
+
+static bool optimise_kernels(struct lowering *lowering)
+{
+    struct program *program = lowering->program;
+    if (!inline_calls(lowering))
+        return false;
+    vector_for_each (kernel, &program->kernels)
+        if (!prepare_kernel(lowering, kernel->function))
+            return false;
+    narrow_integer_widths(lowering);
+    vector_for_each (kernel, &program->kernels)
+        if (program->options.optimisation_level)
+            (program->target.emits_machine_code ? optimise_for_machine : optimise_for_driver)(lowering,
+                                                                                              kernel->function);
+    return finish_pass(program, "optimise");
+}
+
+bool optimise(struct program *program)
+{
+    struct lowering lowering = begin_lowering(program);
+    bool succeeded = optimise_kernels(&lowering);
+    end_lowering(&lowering);
+    return succeeded;
+}

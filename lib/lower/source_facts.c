@@ -1,0 +1,78 @@
+// Questions about what the source itself asks for. They are put before the optimiser has changed the answers.
+#include "lower/lowering.h"
+
+static const struct argument *buffer_behind(const struct kernel *kernel, LLVMValueRef pointer)
+{
+    LLVMValueRef root = bridge_underlying_object(pointer);
+    for (unsigned i = 0; LLVMIsAArgument(root) && i < kernel->signature.argument_count; i++) {
+        const struct argument *argument = &kernel->signature.arguments[i];
+        if (LLVMGetParam(kernel->function, i) == root &&
+            (argument->kind == ARGUMENT_GLOBAL || argument->kind == ARGUMENT_CONSTANT))
+            return argument;
+    }
+    return NULL;
+}
+
+// Logical addressing cannot tell whether two arguments are one buffer, and guessing would be a miscompile.
+void refuse_buffer_comparisons(struct lowering *lowering, LLVMValueRef function)
+{
+    const struct kernel *kernel = kernel_of(lowering->program, function);
+    for_each_instruction_in_function (instruction, function) {
+        if (!LLVMIsAICmpInst(instruction) || !is_pointer_type(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+            continue;
+        const struct argument *left = buffer_behind(kernel, LLVMGetOperand(instruction, 0));
+        const struct argument *right = buffer_behind(kernel, LLVMGetOperand(instruction, 1));
+        if (left && right && left != right && !left->is_restrict && !right->is_restrict)
+            report_unsupported(lowering->program, instruction,
+                               "comparing the buffer arguments '%s' and '%s' needs -physical-storage-buffers",
+                               left->name, right->name);
+    }
+}
+
+// The narrowest integer that an access to shared memory moves, if the access cannot be made of whole words.
+static unsigned narrow_access_width(LLVMValueRef pointer, uint64_t bytes, unsigned alignment)
+{
+    LLVMValueRef root = bridge_underlying_object(pointer);
+    bool is_ours = LLVMIsAAllocaInst(root) || (LLVMIsAGlobalVariable(root) && LLVMIsGlobalConstant(root));
+    if (is_ours || LLVMGetPointerAddressSpace(LLVMTypeOf(pointer)) == ADDRESS_PRIVATE)
+        return 0;
+    uint64_t low_bits = bytes | MAX(alignment, 1);
+    return (low_bits & 1 ? 8 : 0) | (low_bits & 2 ? 16 : 0);
+}
+
+static unsigned widths_for_memory(struct lowering *lowering, LLVMValueRef instruction)
+{
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMIsALoadInst(instruction) ? instruction : LLVMGetOperand(instruction, 0));
+        return narrow_access_width(accessed_pointer(instruction), LLVMStoreSizeOfType(lowering->layout, type),
+                                   LLVMGetAlignment(instruction));
+    }
+    unsigned widths = 0;
+    for (unsigned i = 0; LLVMIsAMemIntrinsic(instruction) && i < 2; i++) {
+        LLVMValueRef pointer = LLVMGetOperand(instruction, i);
+        uint64_t length = ~bridge_known_bits(lowering->module, LLVMGetOperand(instruction, 2)).zeros;
+        if (is_pointer_type(LLVMTypeOf(pointer)))
+            widths |= narrow_access_width(pointer, length, argument_alignment(instruction, i));
+    }
+    return widths;
+}
+
+// A narrow scalar is as cheap in 32 bits, and may be no more than a bool, so it alone does not ask for its width.
+static unsigned widths_for_value(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    unsigned bits = scalar_bits(type);
+    bool is_needed = bits == 64 || is_vector_type(type) || is_float_type(type) ||
+                     called_intrinsic(instruction) == INTRINSIC_SPEC_CONSTANT;
+    return is_needed && is_power_of_two(bits) ? bits : 0;
+}
+
+unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function)
+{
+    unsigned widths = 0;
+    for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
+        widths |= widths_for_value(parameter);
+    for_each_instruction_in_function (instruction, function)
+        widths |= widths_for_value(instruction) | widths_for_memory(lowering, instruction);
+    return widths;
+}
