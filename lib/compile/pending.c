@@ -42,3 +42,5 @@ WEAK bool report_unsupported(struct program *program, LLVMValueRef value, const 
 {
     return (struct target){.pointer_bits = 32};
 }
+#include "builtins/call.h"
+WEAK const struct builtin math_builtins[] = {{0}};
