@@ -164,7 +164,9 @@ bool lay_out_arguments(const struct layout *layout, const struct kernel *kernel,
         p.results[i] = (struct spirv_argument){.place = place_alone(&p, i, set), .length_spec_id = NOT_CHOSEN};
     if (options->cluster_pod_kernel_args && !cluster_values(&p, set))
         return false;
-    *result = (struct spirv_kernel){&kernel->signature, p.results, push_descriptions(&p), kernel->local_size};
+    *result = (struct spirv_kernel){&kernel->signature, p.results, push_descriptions(&p), kernel->local_size, false};
+    vector_for_each (next, &p.bindings)
+        result->has_descriptors |= next->set == set;
     return result->push_constant_size <= options->max_pushconstant_size ||
            report_excess(&p, result->push_constant_size, "-max-pushconstant-size", options->max_pushconstant_size);
 }

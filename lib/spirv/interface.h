@@ -39,6 +39,7 @@ struct spirv_kernel {
     struct spirv_argument *arguments; // parallel to the signature's
     uint32_t push_constant_size;      // bytes from offset 0, the module's own included; a multiple of 4
     uint32_t local_size;              // bytes of local variables, at their default lengths
+    bool has_descriptors;             // in the set for arguments without aclspv_set
 };
 
 // The module's push constants that describe a launch, in the order they are laid out. Each is three uint.

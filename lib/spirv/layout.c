@@ -24,6 +24,13 @@ static int compare_numbers(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
+static struct counter count_around(word_vector taken)
+{
+    if (taken.count)
+        qsort(taken.items, taken.count, sizeof(uint32_t), compare_numbers);
+    return (struct counter){taken.items, taken.count, 0};
+}
+
 static struct counter count_free_sets(const struct program *program)
 {
     word_vector chosen = {0};
@@ -31,9 +38,7 @@ static struct counter count_free_sets(const struct program *program)
         for (uint32_t i = 0; i < kernel->signature.argument_count; i++)
             if (kernel->signature.arguments[i].descriptor_set != NOT_CHOSEN)
                 vector_push(program->arena, &chosen, kernel->signature.arguments[i].descriptor_set);
-    if (chosen.count)
-        qsort(chosen.items, chosen.count, sizeof(uint32_t), compare_numbers);
-    return (struct counter){chosen.items, chosen.count, 0};
+    return count_around(chosen);
 }
 
 static bool pushes_global_offset(const struct layout *layout)
@@ -94,9 +99,6 @@ static void find_module_buffer(struct layout *layout, enum object_kind kind, str
     vector_for_each (object, &program->objects) {
         if (object->kind != kind || !object->use.is_used)
             continue;
-        // clvk reads one string of constants, so any more than that stay inside the module.
-        if (kind == OBJECT_CONSTANT_DATA && !is_physical && align_up(object->size, 4) > MOST_REFLECTED_BYTES)
-            return;
         buffer->place.resource = is_physical ? RESOURCE_PUSH_CONSTANT : RESOURCE_STORAGE_BUFFER;
         if (is_physical) {
             buffer->place.offset = layout->push_constant_size;
@@ -120,12 +122,15 @@ static void bind_module_buffer(struct spirv_module_buffer *buffer, struct counte
     }
 }
 
-static bool uses_set(const struct spirv_kernel *kernel, uint32_t set)
+// clvk reads one string of constants, binds three sets, and numbers a kernel's sets without any that it leaves empty.
+static bool clvk_can_bind_constants(const struct spirv_interface *interface)
 {
-    for (uint32_t i = 0; i < kernel->signature->argument_count; i++)
-        if (kernel->arguments[i].place.set == set)
-            return true;
-    return false;
+    uint32_t with_descriptors = 0;
+    for (uint32_t i = 0; i < interface->kernel_count; i++)
+        with_descriptors += interface->kernels[i].has_descriptors;
+    return interface->constants.size <= MOST_REFLECTED_BYTES &&
+           (!with_descriptors || (with_descriptors == interface->kernel_count &&
+                                  !(interface->samplers.count && interface->printf_buffer.place.resource)));
 }
 
 // Arguments without aclspv_set may share the set that others chose.
@@ -140,7 +145,7 @@ static bool place_kernels(struct layout *layout, struct counter *sets)
         if (!lay_out_arguments(layout, &program->kernels.items[i], set, &interface->kernels[i]))
             return false;
         bool is_distinct = layout->options->distinct_kernel_descriptor_sets;
-        if (is_distinct || uses_set(&interface->kernels[i], set))
+        if (is_distinct || interface->kernels[i].has_descriptors)
             sets->next = set + 1;
         set += is_distinct;
     }
@@ -193,7 +198,7 @@ static void place_spec_constants(struct layout *layout)
     struct spirv_interface *interface = layout->interface;
     const struct survey *survey = layout->survey;
     const struct spirv_options *options = layout->options;
-    struct counter ids = {survey->spec_ids.items, survey->spec_ids.count, 0};
+    struct counter ids = count_around(survey->spec_ids);
     take_ids_if(local_size_may_vary(layout->program), &ids, interface->local_size_spec_ids, 3);
     ids.next = MAX(ids.next, 3); // clvk sets the first three even when they are not reflected
     place_local_lengths(layout, &ids);
@@ -223,6 +228,9 @@ bool lay_out_module(struct layout *layout)
     if (!place_kernels(layout, &sets))
         return false;
     bind_module_buffer(&interface->printf_buffer, &sets);
+    // Constants that stay inside the module suit every host.
+    if (interface->constants.place.resource == RESOURCE_STORAGE_BUFFER && !clvk_can_bind_constants(interface))
+        interface->constants = (struct spirv_module_buffer){.place = NOWHERE};
     bind_module_buffer(&interface->constants, &sets);
     bind_module_buffer(&interface->variables, &sets);
     place_spec_constants(layout);

@@ -117,7 +117,12 @@ static void reflect_argument(struct reflector *r, const struct function *functio
     reflect_pushed_word(r, CLSPV(NormalizedSamplerMaskPushConstant), kernel, position, places->sampler_mask_offset);
 }
 
-// Every kernel of a module that prints is flagged, since clvk numbers the later sets by those that a kernel has.
+// clvk gives a kernel the printf buffer's set only if it is flagged, and the set of the constants comes after that.
+static bool may_print(const struct spirv_interface *interface, const struct kernel *kernel)
+{
+    return interface->printf_buffer.place.resource && (kernel->prints || interface->constants.place.set != NOT_CHOSEN);
+}
+
 static void reflect_kernel(struct reflector *r, const struct function *function)
 {
     const struct signature *signature = &function->kernel->signature;
@@ -125,7 +130,7 @@ static void reflect_kernel(struct reflector *r, const struct function *function)
     add_id(r, function->id);
     add_text(r, signature->name);
     add_numbers(r, WORDS(signature->argument_count,
-                         r->e->interface->printf_buffer.place.resource ? CLSPV(MayUsePrintf) : CLSPV(None)));
+                         may_print(r->e->interface, function->kernel) ? CLSPV(MayUsePrintf) : CLSPV(None)));
     add_text(r, signature->attributes);
     if (signature->required_local_size[0]) {
         begin(r, CLSPV(PropertyRequiredWorkgroupSize));

@@ -3,24 +3,23 @@
 
 #include "lower/ir.h"
 
-#include <stdlib.h>
-
-// One use of a spec id. Uses of the same id must agree in `initial`.
-struct spec_use {
-    uint32_t id, sequence;
-    LLVMValueRef initial, where;
-};
-
 struct surveyor {
     struct survey *survey;
     struct program *program;
     const struct spirv_options *options;
-    VECTOR(struct spec_use) spec_uses;
+    struct map spec_defaults; // for each id's constant
 };
 
-static void note_spec_use(struct surveyor *s, uint32_t id, LLVMValueRef initial, LLVMValueRef where)
+// The front end has checked each file, but files that are linked may still disagree.
+static void note_spec_use(struct surveyor *s, LLVMValueRef id, LLVMValueRef initial, LLVMValueRef where)
 {
-    vector_push(s->program->arena, &s->spec_uses, (struct spec_use){id, s->spec_uses.count, initial, where});
+    LLVMValueRef earlier = map_get(&s->spec_defaults, id);
+    uint32_t number = (uint32_t)LLVMConstIntGetZExtValue(id);
+    if (!earlier)
+        vector_push(s->program->arena, &s->survey->spec_ids, number);
+    else if (earlier != initial)
+        report_unsupported(s->program, where, "aclspv_specid(%u) is given to two different constants", number);
+    map_put(&s->spec_defaults, id, initial);
 }
 
 static void note_fences(struct survey *survey, LLVMValueRef call, unsigned flags)
@@ -60,34 +59,28 @@ static void note_call(struct surveyor *s, enum intrinsic intrinsic, LLVMValueRef
     case INTRINSIC_IMAGE_READ:
     case INTRINSIC_IMAGE_SAMPLE:
     case INTRINSIC_IMAGE_QUERY: note_image_call(s, intrinsic, call); break;
-    case INTRINSIC_SPEC_CONSTANT: note_spec_use(s, constant_operand(call, 0), LLVMGetOperand(call, 1), call); break;
+    case INTRINSIC_SPEC_CONSTANT: note_spec_use(s, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), call); break;
     default: break;
     }
 }
 
-static int compare_spec_uses(const void *first, const void *second)
-{
-    const struct spec_use *a = first, *b = second;
-    return a->id != b->id ? (a->id < b->id ? -1 : 1) : (int)(a->sequence - b->sequence);
-}
-
-static bool collect_spec_ids(struct surveyor *s)
+static void note_spec_lengths(struct surveyor *s)
 {
     LLVMTypeRef word = LLVMInt32TypeInContext(LLVMGetModuleContext(s->program->module));
     vector_for_each (object, &s->program->objects)
         if (object->kind == OBJECT_LOCAL_VARIABLE && object->length_spec_id != NOT_CHOSEN)
-            note_spec_use(s, object->length_spec_id, constant_of(word, object->size / object->element_size),
-                          object->function);
-    if (s->spec_uses.count)
-        qsort(s->spec_uses.items, s->spec_uses.count, sizeof(struct spec_use), compare_spec_uses);
-    vector_for_each (use, &s->spec_uses) {
-        if (use == s->spec_uses.items || use->id != use[-1].id)
-            vector_push(s->program->arena, &s->survey->spec_ids, use->id);
-        else if (use->initial != use[-1].initial)
-            return report_unsupported(s->program, use->where, "aclspv_specid(%u) is given to two different constants",
-                                      use->id);
-    }
-    return true;
+            note_spec_use(s, constant_of(word, object->length_spec_id),
+                          constant_of(word, object->size / object->element_size), object->function);
+}
+
+// The host may set an id even though no code reads it any more.
+static void note_declared_spec_ids(struct survey *survey, const struct program *program)
+{
+    unsigned count = LLVMGetNamedMetadataNumOperands(program->module, "acl.spec_ids");
+    LLVMValueRef *nodes = arena_array(program->arena, LLVMValueRef, count);
+    LLVMGetNamedMetadataOperands(program->module, "acl.spec_ids", nodes);
+    for (unsigned i = 0; i < count; i++)
+        vector_push(program->arena, &survey->spec_ids, constant_operand(nodes[i], 0));
 }
 
 bool survey_program(struct survey *survey, struct program *program, const struct spirv_options *options)
@@ -101,7 +94,7 @@ bool survey_program(struct survey *survey, struct program *program, const struct
         for (uint32_t i = 0; i < kernel->signature.argument_count; i++)
             survey->arguments[kernel->first_argument_object + i] = &kernel->signature.arguments[i];
 
-    struct surveyor s = {.survey = survey, .program = program, .options = options};
+    struct surveyor s = {.survey = survey, .program = program, .options = options, .spec_defaults.arena = arena};
     for_each_function (function, program->module) {
         if (!LLVMIsDeclaration(function) || !LLVMGetFirstUse(function))
             continue;
@@ -110,5 +103,7 @@ bool survey_program(struct survey *survey, struct program *program, const struct
         for_each_use (use, function)
             note_call(&s, intrinsic, LLVMGetUser(use));
     }
-    return collect_spec_ids(&s);
+    note_spec_lengths(&s);
+    note_declared_spec_ids(survey, program);
+    return !program->diagnostics->error_count;
 }

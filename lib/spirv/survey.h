@@ -2,6 +2,7 @@
 #ifndef ACLC_SPIRV_SURVEY_H
 #define ACLC_SPIRV_SURVEY_H
 
+#include "spirv/module.h"
 #include "spirv/spirv.h"
 #include "support/map.h"
 
@@ -19,7 +20,7 @@ struct survey {
     struct object_needs *needs;        // parallel to the program's objects
     const struct argument **arguments; // likewise; null unless the object is an argument
     struct map fences_of;              // for each kernel, the fence_flags of all that it orders
-    VECTOR(uint32_t) spec_ids;         // those that the source chose, ascending
+    word_vector spec_ids;              // those that the source chose
 };
 
 // Returns false after reporting an error.
