@@ -21,9 +21,7 @@ aclc_component(builtins
 
 include(pack/Library.cmake)
 builtin_library(expand/geometric.cl)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/math/CMakeLists.txt)
-  add_subdirectory(math)
-endif()
+add_subdirectory(math)
 
 get_target_property(piece_includes aclc_builtins PIECE_INCLUDES)
 file(CONFIGURE OUTPUT pieces.inc CONTENT "${piece_includes}")

@@ -3,6 +3,7 @@
 
 #include "builtins/library.h"
 #include "builtins/mangling.h"
+#include "builtins/math/operations.h"
 #include "builtins/piece.h"
 #include "builtins/text.h"
 #include "support/numbers.h"
@@ -135,7 +136,9 @@ bool link_builtins(struct program *program)
         is_linked = is_linked && load_pieces(program);
     } while (is_linked && has_unresolved_function(program->module));
     LLVMDisposeBuilder(builder);
-    if (is_linked)
+    if (is_linked) {
         seal_pieces(program);
+        mark_approximate_operations(program);
+    }
     return is_linked;
 }

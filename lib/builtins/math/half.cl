@@ -1,0 +1,25 @@
+// The half functions that cannot be computed as float and then rounded.
+#include "builtins/math/real.h"
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
+OVERLOAD half nan(ushort code)
+{
+    return as_half((ushort)(code | 0x7e00));
+}
+
+OVERLOAD half nextafter(half x, half y)
+{
+    ushort step = (x < y) != (as_short(x) < 0) ? 1 : -1;
+    ushort next = x == 0 ? (as_ushort(y) & 0x8000) | 1 : as_ushort(x) + step;
+    return x == y ? y : __builtin_isunordered(x, y) ? (half)NAN : as_half(next);
+}
+
+OVERLOAD float fract(float x, float *whole);
+
+OVERLOAD half fract(half x, half *whole)
+{
+    float wide_whole, fraction = fract((float)x, &wide_whole);
+    *whole = wide_whole;
+    return fraction > 0x1.ffcp-1f ? 0x1.ffcp-1f : fraction;
+}

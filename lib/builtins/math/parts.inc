@@ -1,0 +1,87 @@
+// Functions that take a number apart, put one together or choose between two. All but hypot are exact.
+
+OVERLOAD real frexp(real x, int *exponent)
+{
+    return split_exponent(x, exponent);
+}
+
+OVERLOAD real ldexp(real x, int n)
+{
+    return scale(x, clamp_int(n, -4 * MOST_EXPONENT, 4 * MOST_EXPONENT));
+}
+
+OVERLOAD int ilogb(real x)
+{
+    int exponent;
+    real mantissa = split_exponent(x, &exponent);
+    return mantissa == 0 ? FP_ILOGB0 : is_finite(x) ? exponent - 1 : INT_MAX; // which is FP_ILOGBNAN too
+}
+
+OVERLOAD real logb(real x)
+{
+    int exponent;
+    real mantissa = split_exponent(x, &exponent);
+    return mantissa == 0 ? -INFINITY : is_finite(x) ? (real)(exponent - 1) : fabs(x);
+}
+
+OVERLOAD real nan(word code)
+{
+    return from_bits(code | bits_of(NAN));
+}
+
+OVERLOAD real nextafter(real x, real y)
+{
+    word step = (x < y) != has_sign_bit(x) ? 1 : -1;
+    real next = x == 0 ? flip_sign(from_bits(1), bits_of(y)) : from_bits(bits_of(x) + step);
+    return x == y ? y : __builtin_isunordered(x, y) ? NAN : next;
+}
+
+// Adding the number just below one half carries for exactly the fractions from one half up.
+OVERLOAD real round(real x)
+{
+    return trunc(x + copysign(from_bits(bits_of(0.5f) - 1), x));
+}
+
+OVERLOAD real modf(real x, real *whole)
+{
+    *whole = trunc(x);
+    return copysign(fabs(x) == INFINITY ? 0 : x - *whole, x);
+}
+
+OVERLOAD real fract(real x, real *whole)
+{
+    *whole = floor(x);
+    real fraction = x - *whole;
+    if (x == 0 || fabs(x) == INFINITY)
+        return copysign((real)0, x);
+    return fraction == 1 ? from_bits(bits_of(1) - 1) : fraction;
+}
+
+OVERLOAD real fdim(real x, real y)
+{
+    return x <= y ? 0 : x - y;
+}
+
+OVERLOAD real maxmag(real x, real y)
+{
+    return fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y);
+}
+
+OVERLOAD real minmag(real x, real y)
+{
+    return fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y);
+}
+
+OVERLOAD real hypot(real x, real y)
+{
+    enum { SAFE = MOST_EXPONENT * 3 / 8, SHIFT = MOST_EXPONENT * 3 / 4 }; // exponents that keep the squares normal
+    real larger = fmax(fabs(x), fabs(y));
+    real factor = larger > power_of_two(SAFE)    ? power_of_two(-SHIFT)
+                  : larger < power_of_two(-SAFE) ? power_of_two(SHIFT)
+                                                 : 1;
+    real inverse = from_bits(2 * bits_of(1) - bits_of(factor));
+    x *= factor;
+    y *= factor;
+    real length = __builtin_elementwise_sqrt(mad(x, x, y * y)) * inverse;
+    return larger == INFINITY ? INFINITY : length;
+}
