@@ -3,5 +3,6 @@ aclc_component(bridge
     analysis.cpp
     clang.cpp
     passes.cpp
+    failure.cpp
   USES aclc_llvm)
 target_compile_options(aclc_bridge PRIVATE -fno-exceptions -fno-rtti)

@@ -1,14 +1,18 @@
 aclc_component(compile
   SOURCES
     api.c
+    c_header.c
+    depfile.c
     guard.c
-    native.c
+    interface.c
+    math_names.c
     option_table.c
     options.c
     outputs.c
     pipeline.c
+    reflect.c
     settle.c
-  USES aclc_frontend aclc_builtins aclc_lower aclc_spirv $<TARGET_NAME_IF_EXISTS:aclc_codegen> $<TARGET_NAME_IF_EXISTS:aclc_bifrost_codegen>)
+  USES json-c aclc_frontend aclc_builtins aclc_lower aclc_spirv $<TARGET_NAME_IF_EXISTS:aclc_codegen> $<TARGET_NAME_IF_EXISTS:aclc_bifrost_codegen>)
 target_compile_definitions(aclc_compile PRIVATE ACLC_VERSION="${PROJECT_VERSION}")
 
 aclc_component(pending SOURCES pending.c USES aclc_llvm_headers)
@@ -20,6 +24,7 @@ add_library(aclc SHARED $<TARGET_OBJECTS:aclc_compile>)
 add_library(aclc::aclc ALIAS aclc)
 target_link_libraries(aclc PRIVATE aclc_compile)
 target_include_directories(aclc PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_options(aclc PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
+target_link_options(aclc PRIVATE
+  -static-libstdc++ -static-libgcc LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-z,defs)
 set_target_properties(aclc PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

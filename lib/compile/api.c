@@ -1,6 +1,5 @@
 // The public interface: a request in, a result out.
 #include "compile/compilation.h"
-#include "compile/guard.h"
 #include "support/files.h"
 
 #include <llvm-c/Core.h>
@@ -92,8 +91,7 @@ static bool compile(struct compilation *compilation)
     if (options->help || options->version)
         return describe_compiler(compilation);
     return settle_options(options, &compilation->target, &compilation->diagnostics) && read_sources(compilation) &&
-           name_outputs(compilation) && run_pipeline(compilation) &&
-           (!compilation->program.module || make_outputs(compilation));
+           run_pipeline(compilation) && (!compilation->program.module || make_outputs(compilation));
 }
 
 static void compile_and_tidy(void *argument)
@@ -115,11 +113,12 @@ const struct aclc_result *aclc_compile(const struct aclc_request *request)
     compilation->request = request;
     compilation->diagnostics =
         (struct diagnostics){.text.arena = &compilation->arena, .colour = request->flags & ACLC_COLOUR};
-    if (run_guarded(compile_and_tidy, compilation, FRONTEND_STACK_BYTES)) {
-        aclc_free_result(&compilation->result);
-        return &out_of_memory;
-    }
-    compilation->result.log = bytes_text(&compilation->diagnostics.text);
+    compilation->job =
+        (struct guarded_job){.run = compile_and_tidy, .argument = compilation, .stack_size = FRONTEND_STACK_BYTES};
+    if (run_guarded(&compilation->job))
+        compilation->result.log = bytes_text(&compilation->diagnostics.text);
+    else // What LLVM holds may be half changed, and is not freed.
+        compilation->result = (struct aclc_result){.log = compilation->job.failure};
     return &compilation->result;
 }
 

@@ -2,11 +2,13 @@
 #ifndef ACLC_COMPILE_COMPILATION_H
 #define ACLC_COMPILE_COMPILATION_H
 
+#include "compile/guard.h"
 #include "compile/options.h"
 
 struct compilation {
     struct aclc_result result; // first, so that a result's address is its compilation's
     const struct aclc_request *request;
+    struct guarded_job job;
     struct arena arena;      // holds the result
     struct arena work_arena; // freed before the result is returned
     struct diagnostics diagnostics;
@@ -20,12 +22,23 @@ struct compilation {
     struct spirv_interface spirv_interface;
 };
 
-// pipeline.c. Runs the stages that the output format needs. Returns false after reporting an error.
-bool run_pipeline(struct compilation *compilation);
+// Those that return bool return false after reporting an error.
 
-// outputs.c. Both return false after reporting an error. The first settles the outputs' names, and refuses any that
-// would overwrite a source; the second sets the result's outputs.
-bool name_outputs(struct compilation *compilation);
+// pipeline.c: runs the stages that the output format needs.
+bool run_pipeline(struct compilation *compilation);
+// interface.c: sets the result's kernels and features, once there is a binary.
+void describe_interface(struct compilation *compilation);
+// outputs.c: sets the result's outputs, using the writers below.
 bool make_outputs(struct compilation *compilation);
+
+// c_header.c
+void write_c_initialiser(const struct compilation *compilation, struct bytes *out);
+void write_c_header(struct compilation *compilation, struct bytes *out);
+// reflect.c
+extern const char *const launch_field_names[LAUNCH_FIELD_COUNT];
+void write_reflection(struct compilation *compilation, struct bytes *out);
+// depfile.c
+string_list files_read(struct compilation *compilation); // from disk; sorted
+bool write_dependencies(struct compilation *compilation, const char *target, struct bytes *out);
 
 #endif

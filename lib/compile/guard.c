@@ -2,43 +2,72 @@
 // less than starting a thread, and keeps the allocator's fast path for programs with one.
 #include "compile/guard.h"
 
+#include "bridge/failure.h"
+#include "support/abandon.h"
+
+#include <pthread.h>
+#include <stdio.h>
 #include <sys/mman.h>
 #include <ucontext.h>
 
 enum { GUARD_SIZE = 1 << 20 };
 
-struct call {
-    void (*job)(void *);
-    void *argument;
-};
-
 // makecontext cannot pass a pointer.
-static _Thread_local const struct call *current_call;
+static _Thread_local struct guarded_job *current_job;
+static _Thread_local ucontext_t *caller;
+
+static void record_failure(struct guarded_job *job, const char *reason)
+{
+    snprintf(job->failure, sizeof job->failure, "error: %.200s\n", reason);
+}
 
 static void enter(void)
 {
-    current_call->job(current_call->argument);
+    current_job->run(current_job->argument);
 }
 
-const char *run_guarded(void (*job)(void *), void *argument, size_t stack_size)
+static void leave(const char *reason)
 {
-    size_t size = stack_size + GUARD_SIZE;
+    record_failure(current_job, reason);
+    setcontext(caller);
+}
+
+static void catch_llvm_failures(void)
+{
+    set_llvm_failure_handler(abandon);
+}
+
+static void run_on_stack(struct guarded_job *job, stack_t stack)
+{
+    ucontext_t here, there;
+    getcontext(&there);
+    there.uc_stack = stack;
+    there.uc_link = &here;
+    makecontext(&there, enter, 0);
+    current_job = job;
+    caller = &here;
+    set_abandon_handler(leave);
+    swapcontext(&here, &there);
+    set_abandon_handler(NULL);
+    caller = NULL;
+}
+
+bool run_guarded(struct guarded_job *job)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, catch_llvm_failures);
+
+    size_t size = job->stack_size + GUARD_SIZE;
     char *stack =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (stack == MAP_FAILED)
-        return "out of memory";
+    if (stack == MAP_FAILED) {
+        record_failure(job, "out of memory");
+        return false;
+    }
     mprotect(stack, GUARD_SIZE, PROT_NONE);
     madvise(stack, size, MADV_NOHUGEPAGE);
-
-    ucontext_t caller, callee;
-    getcontext(&callee);
-    callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = size};
-    callee.uc_link = &caller;
-    makecontext(&callee, enter, 0);
-    const struct call call = {job, argument};
-    current_call = &call;
-    swapcontext(&caller, &callee);
-    current_call = NULL;
+    job->failure[0] = 0;
+    run_on_stack(job, (stack_t){.ss_sp = stack, .ss_size = size});
     munmap(stack, size);
-    return NULL;
+    return !job->failure[0];
 }

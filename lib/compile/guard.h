@@ -1,10 +1,18 @@
-// Runs a compile on a stack of known size, whatever the calling thread's is.
+// Runs a compile on a stack of known size, whatever the calling thread's is, and survives its being abandoned.
 #ifndef ACLC_COMPILE_GUARD_H
 #define ACLC_COMPILE_GUARD_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
-// Returns null, or why `job` could not run to its end.
-const char *run_guarded(void (*job)(void *), void *argument, size_t stack_size);
+struct guarded_job {
+    void (*run)(void *argument);
+    void *argument;
+    size_t stack_size;
+    char failure[256]; // an error message, if the job did not finish
+};
+
+// Returns whether the job finished. If not, whatever it was changing is best left untouched.
+bool run_guarded(struct guarded_job *job);
 
 #endif

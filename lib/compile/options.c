@@ -2,6 +2,7 @@
 // one-letter option's may be attached. The last of two settings wins, and lists add up.
 #include "compile/option_table.h"
 
+#include "bifrost/isa/gpu.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
@@ -24,6 +25,15 @@ bool is_listed(const string_list *list, const char *name)
 {
     vector_for_each (item, list)
         if (strcmp(*item, name) == 0)
+            return true;
+    return false;
+}
+
+bool has_word(const char *words, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *found = words; length && (found = strstr(found + 1, name));)
+        if (found[-1] == ' ' && found[length] == ' ')
             return true;
     return false;
 }
@@ -210,7 +220,7 @@ bool parse_options(enum aclc_target target, const string_list *words, struct opt
         .fp16 = true,
         .images = true,
         .pointer_bits = 32,
-        .gpu = "g52",
+        .gpu = BI_DEFAULT_GPU,
         .frontend.standard = CL_1_2,
         .lower = {.optimisation_level = 2, .printf_buffer_size = 1 << 20},
         .spirv = SPIRV_DEFAULT_OPTIONS,

@@ -35,7 +35,6 @@ struct options {
     bool fp16, images;
     bool lists_features; // -enable-feature-macros was given
     string_list features;
-    bool native_math;
     string_list native_builtins;
     bool uniform_work_groups, non_uniform_work_groups;
     bool warnings_are_errors;
@@ -48,8 +47,13 @@ struct options {
     struct bifrost_options bifrost;
 };
 
+#define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+
 const char *compiler_name(enum aclc_target target);
 bool is_listed(const string_list *list, const char *name);
+// `words` has a space before and after each word.
+bool has_word(const char *words, const char *name);
+bool is_math_builtin(const char *name);
 
 // Appends the words of `text`, quoted as for a shell. Returns false after reporting an error, as the next two do.
 bool split_words(const char *text, string_list *words, struct diagnostics *diagnostics);

@@ -5,6 +5,9 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <string.h>
+#include <unistd.h>
+
+typedef VECTOR(struct aclc_file) output_list;
 
 static const char *default_output(const struct options *options)
 {
@@ -19,12 +22,11 @@ static const char *default_output(const struct options *options)
     }
 }
 
-bool name_outputs(struct compilation *compilation)
+static const char *default_dependency_file(struct arena *arena, const char *output)
 {
-    struct options *options = &compilation->options;
-    if (!options->output)
-        options->output = default_output(options);
-    return true;
+    const char *name = basename(output);
+    const char *dot = strrchr(name, '.');
+    return arena_printf(arena, "%.*s.d", (int)(dot && dot > name ? (size_t)(dot - output) : strlen(output)), output);
 }
 
 static void write_ir(LLVMModuleRef module, struct bytes *out)
@@ -41,26 +43,79 @@ static void write_bitcode(LLVMModuleRef module, struct bytes *out)
     LLVMDisposeMemoryBuffer(buffer);
 }
 
+static bool write_assembly(struct compilation *compilation, struct bytes *out)
+{
+    return disassemble_spirv(&compilation->binary, out, &compilation->diagnostics);
+}
+
 static bool write_main_output(struct compilation *compilation, struct bytes *out)
 {
     switch ((enum output_format)compilation->options.format) {
-    case FORMAT_BITCODE: write_bitcode(compilation->program.module, out); return true;
+    case FORMAT_BINARY: *out = compilation->binary; break;
+    case FORMAT_C_INITIALISER:
+        write_c_initialiser(compilation, out);
+        bytes_printf(out, "\n");
+        break;
+    case FORMAT_C_HEADER: write_c_header(compilation, out); break;
+    case FORMAT_BITCODE: write_bitcode(compilation->program.module, out); break;
     case FORMAT_IR:
-    case FORMAT_LOWERED_IR: write_ir(compilation->program.module, out); return true;
-    case FORMAT_ASSEMBLY: return disassemble_spirv(&compilation->binary, out, &compilation->diagnostics);
-    default: *out = compilation->binary; return true;
+    case FORMAT_LOWERED_IR: write_ir(compilation->program.module, out); break;
+    case FORMAT_ASSEMBLY: return write_assembly(compilation, out);
     }
+    return true;
+}
+
+static bool check_names(struct compilation *compilation, const output_list *outputs)
+{
+    string_list sources = files_read(compilation);
+    vector_for_each (output, outputs) {
+        if (strcmp(output->name, "-") == 0)
+            continue;
+        vector_for_each (source, &sources)
+            if (is_same_file(output->name, *source))
+                return report_error(&compilation->diagnostics, "writing '%s' would overwrite the input '%s'",
+                                    output->name, *source);
+        for (const struct aclc_file *other = outputs->items; other < output; other++)
+            if (is_same_file(output->name, other->name) ||
+                (strcmp(output->name, other->name) == 0 && access(output->name, F_OK)))
+                return report_error(&compilation->diagnostics, "two outputs are both named '%s'", output->name);
+    }
+    return true;
+}
+
+static void add_output(output_list *outputs, const char *name, const struct bytes *contents)
+{
+    vector_push(contents->arena, outputs, {name, bytes_text(contents), contents->size});
 }
 
 bool make_outputs(struct compilation *compilation)
 {
-    struct bytes out = {.arena = &compilation->arena};
-    if (!write_main_output(compilation, &out))
+    const struct options *options = &compilation->options;
+    struct arena *arena = &compilation->arena;
+    struct bytes contents = {.arena = arena}, reflection = contents, rule = contents;
+    const char *name = options->output ? options->output : default_output(options);
+    if (compilation->binary.size)
+        describe_interface(compilation);
+    if (!write_main_output(compilation, &contents))
         return false;
-    struct aclc_file *files = arena_array(&compilation->arena, struct aclc_file, 2);
-    files[0] = (struct aclc_file){compilation->options.output, bytes_text(&out), out.size};
-    files[1] = (struct aclc_file){"-", bytes_text(&compilation->statistics), compilation->statistics.size};
-    compilation->result.outputs = files;
-    compilation->result.output_count = 1 + (compilation->statistics.size != 0);
+
+    output_list outputs = {0};
+    add_output(&outputs, name, &contents);
+    if (options->reflection_file) {
+        write_reflection(compilation, &reflection);
+        add_output(&outputs, options->reflection_file, &reflection);
+    }
+    if (options->writes_dependencies) {
+        if (!write_dependencies(compilation, options->dependency_target ? options->dependency_target : name, &rule))
+            return false;
+        add_output(&outputs, options->dependency_file ? options->dependency_file : default_dependency_file(arena, name),
+                   &rule);
+    }
+    if (compilation->statistics.size)
+        add_output(&outputs, "-", &compilation->statistics);
+    if (!check_names(compilation, &outputs))
+        return false;
+    compilation->result.outputs = outputs.items;
+    compilation->result.output_count = outputs.count;
     return true;
 }

@@ -1,7 +1,6 @@
 // The stages of a compile, in order.
 #include "builtins/builtins.h"
 #include "compile/compilation.h"
-#include "compile/native.h"
 #include "lower/lower.h"
 
 #include <llvm-c/Core.h>
@@ -36,7 +35,6 @@ static bool emit(struct compilation *compilation)
 static bool translate(struct compilation *compilation)
 {
     struct program *program = &compilation->program;
-    use_native_builtins(program, &compilation->options);
     return finish_pass(program, "frontend") && find_kernels(program) && link_builtins(program) && optimise(program) &&
            link_operations(program) && lower(program) && emit(compilation);
 }

@@ -1,6 +1,5 @@
 // What the options mean together: the combinations that are refused, and what each stage is told.
 #include "builtins/builtins.h"
-#include "compile/native.h"
 #include "compile/options.h"
 #include "support/numbers.h"
 
@@ -34,6 +33,8 @@ static bool check_combinations(const struct options *options, struct diagnostics
          "-fp64=0 cannot go with the feature __opencl_c_fp64"},
         {is_listed(&options->features, FEATURE_PREFIX "images") && !options->images,
          "-images=0 cannot go with the feature __opencl_c_images"},
+        {options->symbol && options->symbol[strspn(options->symbol, IDENTIFIER_CHARACTERS)],
+         "-symbol takes a C identifier"},
         {options->reflection_file && stops_early, "-reflect describes a binary, and this output format makes none"},
     };
     for (size_t i = 0; i < COUNT_OF(rules); i++)
@@ -87,7 +88,7 @@ static void settle_spirv(struct options *options)
     spirv->debug_lines = options->frontend.line_tables;
     spirv->spir64 = options->pointer_bits == 64;
     spirv->global_offset |= spirv->global_offset_push_constant;
-    spirv->exact_fma = options->native_math || is_listed(&options->native_builtins, "fma");
+    spirv->exact_fma = options->lower.native_math || is_listed(&options->native_builtins, "fma");
     vector_for_each (name, &options->features)
         spirv->integer_dot_product |= strstr(*name, "integer_dot_product") != NULL;
 }
@@ -99,15 +100,24 @@ static bool settle_bifrost(struct options *options, struct diagnostics *diagnost
     return true;
 }
 
+static void settle_lowering(struct options *options, struct arena *arena)
+{
+    struct lower_options *lower = &options->lower;
+    bool is_before_2_0 = opencl_version(options->frontend.standard) < 200;
+    lower->uniform_work_groups = options->uniform_work_groups || (is_before_2_0 && !options->non_uniform_work_groups);
+    lower->relaxed_math |= lower->native_math;
+    struct bytes names = {.arena = arena};
+    vector_for_each (name, &options->native_builtins)
+        bytes_printf(&names, "%s%s", names.size ? "," : "", *name);
+    lower->native_builtins = (const char *)names.data;
+}
+
 bool settle_options(struct options *options, struct target *target, struct diagnostics *diagnostics)
 {
     settle_spirv(options);
     if (!check_combinations(options, diagnostics) || !settle_bifrost(options, diagnostics))
         return false;
-    bool is_before_2_0 = opencl_version(options->frontend.standard) < 200;
-    options->lower.uniform_work_groups =
-        options->uniform_work_groups || (is_before_2_0 && !options->non_uniform_work_groups);
-    options->lower.relaxed_math |= options->native_math;
+    settle_lowering(options, diagnostics->text.arena);
     *target = options->target == ACLC_VULKAN ? spirv_target(&options->spirv) : bifrost_target(&options->bifrost);
     settle_frontend(options, target, diagnostics->text.arena);
     return true;

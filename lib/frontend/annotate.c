@@ -229,9 +229,12 @@ static void specialise_private(const struct specialiser *specialiser, LLVMValueR
 bool annotate_specialisations(struct program *program, LLVMModuleRef module, const struct attributes *attributes,
                               bool keeps_specialisations)
 {
-    if (!attributes->by_spec_id.count)
+    if (!attributes->spec_ids.count)
         return true;
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    vector_for_each (id, &attributes->spec_ids)
+        LLVMAddNamedMetadataOperand(module, "acl.spec_ids", LLVMMetadataAsValue(context, numbers_node(context, id, 1)));
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
     struct specialiser specialiser = {program, attributes, keeps_specialisations ? builder : NULL};
     specialise_globals(&specialiser, module);
     for_each_function (function, module)

@@ -3,6 +3,7 @@
 //                     alignment and descriptor set of each argument
 //   on a local array  !acl.length_spec_id
 //   for a scalar      calls of acl.spec_constant
+//   on the module     !acl.spec_ids, which lists every id that the source takes
 #ifndef ACLC_FRONTEND_ANNOTATE_H
 #define ACLC_FRONTEND_ANNOTATE_H
 

@@ -95,6 +95,7 @@ static const char *record(struct attributes *attributes, const void *declaration
     if (map_get(&attributes->by_spec_id, spec_id_key(attribute->values[0])))
         return arena_printf(arena, "specialisation id %u already belongs to another variable", attribute->values[0]);
     map_put(&attributes->by_spec_id, spec_id_key(attribute->values[0]), kept);
+    vector_push(arena, &attributes->spec_ids, attribute->values[0]);
     return NULL;
 }
 

@@ -17,6 +17,7 @@ struct attribute {
 struct attributes {
     struct map by_declaration;
     struct map by_spec_id;
+    VECTOR(uint32_t) spec_ids;
 };
 
 // Returns null, or what is wrong with the annotation. Other tools' annotations are ignored.

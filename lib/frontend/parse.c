@@ -98,7 +98,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
     struct program *program = parser->program;
     struct arena *arena = program->arena;
     parser->nesting = (struct nesting){.arena = arena, .stack_base = (uintptr_t)__builtin_frame_address(0)};
-    parser->attributes = (struct attributes){{.arena = arena}, {.arena = arena}};
+    parser->attributes = (struct attributes){.by_declaration.arena = arena, .by_spec_id.arena = arena};
 
     file_list files = {0};
     vector_push(arena, &files, base_header());

@@ -1,5 +1,7 @@
 #include "support/arena.h"
 
+#include "support/abandon.h"
+
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,7 +18,7 @@ static char *add_chunk(struct arena *arena, size_t size)
 {
     struct arena_chunk *chunk = calloc(1, sizeof *chunk + size);
     if (!chunk)
-        abort();
+        abandon("out of memory");
     chunk->previous = arena->chunks;
     arena->chunks = chunk;
     return chunk->data;
