@@ -1,1 +1,8 @@
-aclc_component(runtime SOURCES device.c image.c USES aclc_support)
+# The Vulkan loader and OpenCL are opened at run time, so only their headers are needed here.
+find_library(ACLC_SPIRV_TOOLS NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
+aclc_component(runtime
+  SOURCES
+    device.c image.c library.c opencl.c pending.c printf.c scalar.c
+    vulkan/arguments.c vulkan/device.c vulkan/dispatch.c vulkan/features.c vulkan/images.c vulkan/pipeline.c
+    vulkan/reflection.c vulkan/resources.c
+  USES aclc_support ${ACLC_SPIRV_TOOLS} ${CMAKE_DL_LIBS} stdc++ m)

@@ -56,9 +56,7 @@ struct launch_argument {
 
 struct specialisation {
     uint32_t id;
-    uint32_t size; // bytes of `bits` that count, or 0 when `text` is to be read as the constant's own type
-    uint64_t bits;
-    const char *text;
+    const char *value; // read as the constant's own type
 };
 
 struct launch {
@@ -69,7 +67,7 @@ struct launch {
     uint32_t global_size[3], local_size[3], global_offset[3];
     struct launch_argument *arguments;
     uint32_t argument_count;
-    const struct specialisation *specialisations;
+    const struct specialisation *specialisations; // only Vulkan has these
     uint32_t specialisation_count;
     bool wants_profile;
     // If not null, called now and then during a long launch.

@@ -1,0 +1,138 @@
+// From the file on the command line to a program on a device. The compiler is loaded only for OpenCL C.
+#include "aclrun.h"
+
+#include "runtime/library.h"
+#include "support/files.h"
+
+#include <aclc/aclc.h>
+#include <elf.h>
+#include <libgen.h>
+#include <string.h>
+
+#define COMPILER_FUNCTIONS(F) F(aclc_compile) F(aclc_free_result)
+
+// Every Vulkan device can dispatch this many work-groups along an axis.
+enum { PORTABLE_GROUP_COUNT = 65535 };
+
+struct compiler_functions {
+    COMPILER_FUNCTIONS(LIBRARY_MEMBER)
+};
+
+enum program_kind { PROGRAM_SOURCE, PROGRAM_SPIRV, PROGRAM_BIFROST };
+
+struct device *open_device(struct arena *arena, struct diagnostics *diagnostics, struct device_choice choice)
+{
+    static struct device *(*const openers[])(const struct device_request *) = {
+        [DEVICE_VULKAN] = open_vulkan_device,
+        [DEVICE_SIMULATOR] = open_simulator_device,
+        [DEVICE_MALI] = open_mali_device,
+        [DEVICE_OPENCL] = open_opencl_device,
+    };
+    return openers[choice.kind](&(struct device_request){arena, diagnostics, choice.index});
+}
+
+// The name counts too, so that a damaged binary is refused as one and not read as source.
+static enum program_kind kind_of(const struct program_source *source)
+{
+    const char *dot = strrchr(source->name, '.');
+    if (source->size >= SELFMAG && !memcmp(source->data, ELFMAG, SELFMAG))
+        return PROGRAM_BIFROST;
+    if ((source->size >= 4 && !memcmp(source->data, "\x03\x02\x23\x07", 4)) || (dot && !strcmp(dot, ".spv")))
+        return PROGRAM_SPIRV;
+    return dot && !strcmp(dot, ".bi") ? PROGRAM_BIFROST : PROGRAM_SOURCE;
+}
+
+static bool check_choices(struct command *command, enum program_kind kind)
+{
+    struct location file = {.file = command->path};
+    enum device_kind device = command->devices[0].kind;
+    if (kind != PROGRAM_SOURCE && *command->build_options)
+        return report_error_at(command->diagnostics, file, "--options needs OpenCL C, and this is already compiled");
+    for (int i = 0; i <= command->compares; i++) {
+        enum device_kind each = command->devices[i].kind;
+        if (kind == PROGRAM_SPIRV && each != DEVICE_VULKAN)
+            return report_error_at(command->diagnostics, file, "SPIR-V runs only on the device vulkan");
+        if (kind == PROGRAM_BIFROST && each != DEVICE_SIMULATOR && each != DEVICE_MALI)
+            return report_error_at(command->diagnostics, file, "Bifrost code runs only on the devices sim and mali");
+        vector_for_each (step, &command->steps)
+            if (step->specialisations.count && each != DEVICE_VULKAN)
+                return report_error(command->diagnostics, "--spec needs the device vulkan");
+    }
+    return !command->shows_profile || device == DEVICE_SIMULATOR ||
+           report_error(command->diagnostics, "--profile needs the device sim");
+}
+
+bool read_program(struct command *command, struct program_source *source)
+{
+    struct bytes file = {.arena = command->arena};
+    if (!read_file(command->path, LARGEST_FILE, &file, command->diagnostics))
+        return false;
+    *source = (struct program_source){.name = command->path, .data = file.data, .size = file.size};
+    enum program_kind kind = kind_of(source);
+    if (!command->has_device)
+        command->devices[0].kind = kind == PROGRAM_BIFROST || (kind == PROGRAM_SOURCE && command->shows_profile)
+                                       ? DEVICE_SIMULATOR
+                                       : DEVICE_VULKAN;
+    return check_choices(command, kind);
+}
+
+// What the launches call for, so that source runs as it would on OpenCL with no flag from the user.
+static const char *vulkan_options(const struct command *command)
+{
+    bool has_offset = false, needs_regions = false;
+    vector_for_each (step, &command->steps)
+        for (int axis = 0; axis < 3; axis++) {
+            uint32_t global = step->launch.global_size[axis], local = step->launch.local_size[axis];
+            has_offset |= step->launch.global_offset[axis] != 0;
+            needs_regions |= (local && global % local) || global / (local ? local : 1) > PORTABLE_GROUP_COUNT;
+        }
+    return arena_printf(command->arena, "-cl-kernel-arg-info%s%s", has_offset ? " -global-offset" : "",
+                        needs_regions ? " -cl-arm-non-uniform-work-group-size" : "");
+}
+
+static const char *bifrost_options(const struct command *command, enum device_kind kind, const struct device *device)
+{
+    if (kind == DEVICE_MALI)
+        return arena_printf(command->arena, "--gpu %s", mali_device_gpu(device));
+    return command->shows_profile ? "-g" : "";
+}
+
+static bool compile(struct command *command, enum device_kind kind, const struct device *device,
+                    struct program_source *source)
+{
+    static const char *const names[] = {COMPILER_FUNCTIONS(LIBRARY_NAME) NULL};
+    struct compiler_functions compiler;
+    if (!load_library(ACLRUN_COMPILER, names, &compiler, command->diagnostics))
+        return false;
+    const char *implied = kind == DEVICE_VULKAN ? vulkan_options(command) : bifrost_options(command, kind, device);
+    const struct aclc_result *result = compiler.aclc_compile(&(struct aclc_request){
+        .target = kind == DEVICE_VULKAN ? ACLC_VULKAN : ACLC_BIFROST,
+        .flags = command->diagnostics->colour ? ACLC_COLOUR : 0,
+        .options = arena_printf(command->arena, "%s %s", implied, command->build_options),
+        .sources = &(struct aclc_file){source->name, source->data, source->size},
+        .source_count = 1,
+    });
+    bytes_printf(&command->diagnostics->text, "%s", result->log);
+    bool has_binary = result->succeeded && result->kernel_count && result->output_count;
+    if (has_binary) {
+        source->data = arena_copy(command->arena, result->outputs[0].data, result->outputs[0].size);
+        source->size = result->outputs[0].size;
+    } else if (result->succeeded) {
+        report_error(command->diagnostics, "these --options make no binary to run");
+    }
+    compiler.aclc_free_result(result);
+    return has_binary;
+}
+
+struct device_program *load_program(struct command *command, enum device_kind kind, struct device *device,
+                                    const struct program_source *source)
+{
+    struct program_source loaded = *source;
+    if (kind == DEVICE_OPENCL)
+        loaded.build_options =
+            arena_printf(command->arena, "-I \"%s\" %s", dirname(arena_printf(command->arena, "%s", source->name)),
+                         command->build_options);
+    else if (kind_of(source) == PROGRAM_SOURCE && !compile(command, kind, device, &loaded))
+        return NULL;
+    return device->load(device, &loaded);
+}
