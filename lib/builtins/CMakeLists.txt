@@ -7,15 +7,21 @@ aclc_component(builtins
     mangling.c
     table.c
     expand/atomic.c
+    expand/ballot.c
     expand/build.c
+    expand/combine.c
     expand/common.c
     expand/conversion.c
+    expand/dot_product.c
     expand/geometric.c
+    expand/image.c
     expand/integer.c
     expand/relational.c
     expand/rounding.c
+    expand/subgroup.c
     expand/synchronisation.c
     expand/vector.c
+    expand/work_group.c
     expand/work_item.c
   USES aclc_lower)
 

@@ -43,7 +43,7 @@ typedef LLVMValueRef expander(struct call *call);
 //   t  T, or one lane of it                  n  numbers with T's lanes        j  integers with T's lanes
 //   N  any scalar or vector                  s  any integer scalar            w  i32        q  <4 x i32>
 //   p  pointer to numbers                    P  any pointer                   m  image      a  sampler
-//   v  void                                  .  anything
+//   v  void                                  e  event, or another handle
 struct builtin {
     const char *name;
     const char *types;

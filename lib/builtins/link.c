@@ -128,6 +128,10 @@ static bool has_unresolved_function(LLVMModuleRef module)
 bool link_builtins(struct program *program)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(program->module));
+    // Calls with different formats must stay apart until lower_printf has read them.
+    LLVMValueRef print = LLVMGetNamedFunction(program->module, "printf");
+    if (print)
+        add_function_attribute(print, "nomerge", 0);
     bool is_linked = true;
     do {
         for_each_function (function, program->module)

@@ -6,8 +6,9 @@
 #include <string.h>
 
 static const struct builtin *const tables[] = {
-    work_item_builtins,  integer_builtins,    math_builtins,   common_builtins, geometric_builtins,
-    relational_builtins, conversion_builtins, vector_builtins, atomic_builtins, synchronisation_builtins,
+    work_item_builtins,  integer_builtins,    math_builtins,     common_builtins, geometric_builtins,
+    relational_builtins, conversion_builtins, vector_builtins,   atomic_builtins, synchronisation_builtins,
+    image_builtins,      work_group_builtins, subgroup_builtins, ballot_builtins, dot_product_builtins,
 };
 
 static bool is_number(LLVMTypeRef type)
@@ -38,7 +39,8 @@ static bool fits_letter(char letter, LLVMTypeRef type, struct source_type source
     case 'm': return source.kind == TYPE_IMAGE && !source.is_pointer;
     case 'a': return source.kind == TYPE_SAMPLER && !source.is_pointer;
     case 'v': return LLVMGetTypeKind(type) == LLVMVoidTypeKind;
-    default: return true;
+    case 'e': return LLVMGetTypeKind(type) == LLVMTargetExtTypeKind || is_pointer_type(type);
+    default: return false;
     }
 }
 

@@ -19,6 +19,7 @@ aclc_component(lower
     order.c
     pointers.c
     points_to.c
+    printf.c
     program.c
     raw_access.c
     signature.c

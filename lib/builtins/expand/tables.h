@@ -4,9 +4,9 @@
 
 #include "builtins/call.h"
 
-extern const struct builtin atomic_builtins[], common_builtins[], conversion_builtins[], dot_product_builtins[],
-    geometric_builtins[], image_builtins[], integer_builtins[], relational_builtins[], subgroup_builtins[],
-    synchronisation_builtins[], vector_builtins[], work_group_builtins[], work_item_builtins[];
+extern const struct builtin atomic_builtins[], ballot_builtins[], common_builtins[], conversion_builtins[],
+    dot_product_builtins[], geometric_builtins[], image_builtins[], integer_builtins[], relational_builtins[],
+    subgroup_builtins[], synchronisation_builtins[], vector_builtins[], work_group_builtins[], work_item_builtins[];
 
 // Null if no row takes the call.
 LLVMValueRef expand_from_table(const struct call *call);

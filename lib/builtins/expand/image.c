@@ -1,0 +1,146 @@
+// Image reads, writes and queries, brought to the one form that the intrinsics have for every shape of image.
+#include "builtins/expand/build.h"
+#include "builtins/expand/tables.h"
+#include "support/numbers.h"
+
+enum { AXES = 3, CHANNELS = 4 };
+
+static const struct {
+    unsigned axes;
+    bool is_array;
+    unsigned coordinate_lanes;
+} shapes[] = {
+    [IMAGE_1D] = {1, false, 1}, [IMAGE_1D_BUFFER] = {1, false, 1}, [IMAGE_1D_ARRAY] = {1, true, 2},
+    [IMAGE_2D] = {2, false, 2}, [IMAGE_2D_ARRAY] = {2, true, 4},   [IMAGE_3D] = {3, false, 4},
+};
+
+static LLVMValueRef query(const struct call *call, enum image_property property)
+{
+    return BUILD_INTRINSIC(call->builder, INTRINSIC_IMAGE_QUERY, word_type(call), call->arguments[0],
+                           word(call, property));
+}
+
+static LLVMTypeRef texel_type(const struct call *call)
+{
+    LLVMTypeRef words = vector_of(word_type(call), CHANNELS);
+    return call->variant == TEXEL_FLOAT ? floats_like(words, 32) : words;
+}
+
+static bool is_texel(const struct call *call, LLVMTypeRef type)
+{
+    return type == texel_type(call) || (call->variant == TEXEL_FLOAT && type == floats_like(texel_type(call), 16));
+}
+
+static bool is_coordinate(const struct call *call, unsigned argument)
+{
+    struct source_type type = call->types[argument];
+    return type.bits == 32 && type.lanes == shapes[call->types[0].image_shape].coordinate_lanes;
+}
+
+// A sampler does not address layers: the nearest one in the array is taken.
+static LLVMValueRef nearest_layer(const struct call *call, LLVMValueRef layer)
+{
+    LLVMValueRef last = operate_with(call, LLVMSub, query(call, IMAGE_LAYERS), 1);
+    if (is_integer_type(LLVMTypeOf(layer)))
+        return APPLY(call, INTRINSIC_SMIN, APPLY(call, INTRINSIC_SMAX, layer, word(call, 0)), last);
+    LLVMValueRef raised = APPLY(call, INTRINSIC_FMAX, APPLY(call, INTRINSIC_RINT, layer), real_like(layer, 0));
+    LLVMValueRef limit = LLVMBuildSIToFP(call->builder, last, LLVMTypeOf(layer), "");
+    return LLVMBuildFPToSI(call->builder, APPLY(call, INTRINSIC_FMIN, raised, limit), word_type(call), "");
+}
+
+// A sampler takes floats, so an integer coordinate becomes the centre of its texel.
+static LLVMValueRef sampler_coordinate(const struct call *call, LLVMValueRef coordinate)
+{
+    if (is_float_type(LLVMTypeOf(coordinate)))
+        return coordinate;
+    LLVMValueRef corner = LLVMBuildSIToFP(call->builder, coordinate, floats_like(word_type(call), 32), "");
+    return operate(call, LLVMFAdd, corner, real_like(corner, 0.5));
+}
+
+// `last` is the sampler or the texel, if the intrinsic takes one.
+static LLVMValueRef access_image(const struct call *call, enum intrinsic intrinsic, LLVMValueRef coordinates,
+                                 LLVMValueRef last)
+{
+    enum image_shape shape = call->types[0].image_shape;
+    bool is_sampled = intrinsic == INTRINSIC_IMAGE_SAMPLE;
+    LLVMValueRef position[AXES];
+    for (unsigned i = 0; i < AXES; i++) {
+        if (i >= shapes[shape].axes)
+            position[i] = LLVMConstNull(LLVMTypeOf(position[0]));
+        else if (is_sampled)
+            position[i] = sampler_coordinate(call, get_lane(call, coordinates, i));
+        else
+            position[i] = get_lane(call, coordinates, i);
+    }
+    LLVMValueRef layer = word(call, 0);
+    if (shapes[shape].is_array)
+        layer = get_lane(call, coordinates, shapes[shape].axes);
+    if (shapes[shape].is_array && is_sampled)
+        layer = nearest_layer(call, layer);
+    LLVMValueRef operands[] = {
+        call->arguments[0], word(call, call->variant), position[0], position[1], position[2], layer, last};
+    LLVMTypeRef result = intrinsic == INTRINSIC_IMAGE_WRITE ? call->result : texel_type(call);
+    return build_intrinsic(call->builder, intrinsic, result, operands, COUNT_OF(operands) - !last);
+}
+
+static LLVMValueRef expand_read(struct call *call)
+{
+    unsigned coordinates = call->count - 1;
+    if (!is_texel(call, call->result) || !is_coordinate(call, coordinates))
+        return NULL;
+    LLVMValueRef sampler = call->count == 3 ? call->arguments[1] : NULL;
+    enum intrinsic intrinsic = sampler ? INTRINSIC_IMAGE_SAMPLE : INTRINSIC_IMAGE_READ;
+    return resize_float(call, access_image(call, intrinsic, call->arguments[coordinates], sampler), call->result);
+}
+
+static LLVMValueRef expand_write(struct call *call)
+{
+    if (!is_texel(call, LLVMTypeOf(call->arguments[2])) || !is_coordinate(call, 1))
+        return NULL;
+    return access_image(call, INTRINSIC_IMAGE_WRITE, call->arguments[1],
+                        resize_float(call, call->arguments[2], texel_type(call)));
+}
+
+static LLVMValueRef expand_query(struct call *call)
+{
+    return resize(call, query(call, call->variant), scalar_bits(call->result), false);
+}
+
+static LLVMValueRef expand_dimensions(struct call *call)
+{
+    unsigned axes = shapes[call->types[0].image_shape].axes;
+    LLVMValueRef result = LLVMConstNull(vector_of(word_type(call), axes == 3 ? 4 : axes));
+    for (unsigned i = 0; i < axes; i++)
+        result = set_lane(call, result, i, query(call, IMAGE_WIDTH + i));
+    return result;
+}
+
+static LLVMValueRef expand_literal_sampler(struct call *call)
+{
+    if (!LLVMIsAConstantInt(call->arguments[0]))
+        return NULL;
+    return BUILD_INTRINSIC(call->builder, INTRINSIC_SAMPLER, call->result, call->arguments[0]);
+}
+
+// clang-format off
+#define ACCESSES(suffix, kind) \
+    {"read_image" suffix, "N:maN", expand_read, kind}, \
+    {"read_image" suffix, "N:mI", expand_read, kind}, \
+    {"write_image" suffix, "v:mIN", expand_write, kind}
+// clang-format on
+
+const struct builtin image_builtins[] = {
+    ACCESSES("f", TEXEL_FLOAT),
+    ACCESSES("h", TEXEL_FLOAT),
+    ACCESSES("i", TEXEL_INT),
+    ACCESSES("ui", TEXEL_UINT),
+    {"get_image_width", "s:m", expand_query, IMAGE_WIDTH},
+    {"get_image_height", "s:m", expand_query, IMAGE_HEIGHT},
+    {"get_image_depth", "s:m", expand_query, IMAGE_DEPTH},
+    {"get_image_array_size", "s:m", expand_query, IMAGE_LAYERS},
+    {"get_image_channel_order", "s:m", expand_query, IMAGE_CHANNEL_ORDER},
+    {"get_image_channel_data_type", "s:m", expand_query, IMAGE_CHANNEL_TYPE},
+    {"get_image_dim", "N:m", expand_dimensions, 0},
+    {"__translate_sampler_initializer", "e:w", expand_literal_sampler, 0},
+    {0},
+};

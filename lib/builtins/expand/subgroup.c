@@ -1,0 +1,168 @@
+// Subgroup queries, shuffles, reductions and scans. Subgroups are runs of consecutive work-items, all full but the
+// last.
+#include "builtins/expand/subgroup.h"
+
+#include "builtins/expand/build.h"
+#include "builtins/expand/combine.h"
+#include "builtins/expand/tables.h"
+#include "builtins/expand/work_item.h"
+
+static unsigned fixed_size(const struct call *call)
+{
+    return call->program->target.subgroup_size;
+}
+
+static LLVMValueRef ask(const struct call *call, enum intrinsic intrinsic)
+{
+    return build_intrinsic(call->builder, intrinsic, word_type(call), NULL, 0);
+}
+
+LLVMValueRef subgroup_lane(const struct call *call)
+{
+    return ask(call, INTRINSIC_SUBGROUP_LANE);
+}
+
+static LLVMValueRef max_size(const struct call *call)
+{
+    return fixed_size(call) ? word(call, fixed_size(call)) : ask(call, INTRINSIC_SUBGROUP_MAX_SIZE);
+}
+
+static LLVMValueRef subgroup_id(const struct call *call)
+{
+    return fixed_size(call) ? operate_with(call, LLVMUDiv, local_linear_id(call), fixed_size(call))
+                            : ask(call, INTRINSIC_SUBGROUP_ID);
+}
+
+LLVMValueRef subgroup_size(const struct call *call)
+{
+    LLVMValueRef size = max_size(call);
+    LLVMValueRef first = operate(call, LLVMMul, subgroup_id(call), size);
+    return APPLY(call, INTRINSIC_UMIN, operate(call, LLVMSub, group_size(call, INTRINSIC_LOCAL_SIZE), first), size);
+}
+
+static LLVMValueRef expand_lane(struct call *call)
+{
+    return subgroup_lane(call);
+}
+
+static LLVMValueRef expand_id(struct call *call)
+{
+    return subgroup_id(call);
+}
+
+static LLVMValueRef expand_size(struct call *call)
+{
+    return subgroup_size(call);
+}
+
+static LLVMValueRef expand_max_size(struct call *call)
+{
+    return max_size(call);
+}
+
+static LLVMValueRef expand_count(struct call *call)
+{
+    if (!fixed_size(call) && call->variant == INTRINSIC_LOCAL_SIZE)
+        return ask(call, INTRINSIC_SUBGROUP_COUNT);
+    LLVMValueRef last_item = operate_with(call, LLVMSub, group_size(call, call->variant), 1);
+    return operate_with(call, LLVMAdd, operate(call, LLVMUDiv, last_item, max_size(call)), 1);
+}
+
+// The intrinsic moves words, so narrow lanes travel together if they fill some, and alone otherwise.
+LLVMValueRef read_from_lane(const struct call *call, LLVMValueRef value, LLVMValueRef source)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    unsigned total_bits = scalar_bits(type) * lane_count(type);
+    bool fills_words = total_bits % 32 == 0;
+    LLVMValueRef words = fills_words ? reinterpret(call, value, vector_of(word_type(call), total_bits / 32))
+                                     : resize(call, bits_of(call, value), 32, false);
+    LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(words));
+    for (unsigned i = 0; i < lane_count(LLVMTypeOf(words)); i++)
+        result = set_lane(call, result, i, APPLY(call, INTRINSIC_SUBGROUP_SHUFFLE, get_lane(call, words, i), source));
+    return reinterpret(call, fills_words ? result : resize(call, result, scalar_bits(type), false), type);
+}
+
+static LLVMValueRef expand_shuffle(struct call *call)
+{
+    return read_from_lane(call, call->arguments[0], call->arguments[1]);
+}
+
+static LLVMValueRef expand_relative_shuffle(struct call *call)
+{
+    return read_from_lane(call, call->arguments[0],
+                          operate(call, call->variant, subgroup_lane(call), call->arguments[1]));
+}
+
+// Cluster sizes, like subgroup sizes, are powers of two.
+static LLVMValueRef expand_rotate(struct call *call)
+{
+    LLVMValueRef lane = subgroup_lane(call);
+    LLVMValueRef mask = operate_with(call, LLVMSub, call->count > 2 ? call->arguments[2] : max_size(call), 1);
+    LLVMValueRef changes = operate(call, LLVMXor, lane, operate(call, LLVMAdd, lane, call->arguments[1]));
+    return read_from_lane(call, call->arguments[0],
+                          operate(call, LLVMXor, lane, operate(call, LLVMAnd, changes, mask)));
+}
+
+// The first lanes have no such neighbour, and get the identity.
+static LLVMValueRef from_earlier_lane(const struct call *call, LLVMValueRef value, unsigned distance)
+{
+    LLVMValueRef lane = subgroup_lane(call);
+    LLVMValueRef exists = compare_with(call, LLVMIntUGE, lane, distance);
+    LLVMValueRef source = choose(call, exists, operate_with(call, LLVMSub, lane, distance), lane);
+    return choose(call, exists, read_from_lane(call, value, source), identity_of(call));
+}
+
+static LLVMValueRef scan_by_shuffles(const struct call *call)
+{
+    LLVMValueRef sum = call->arguments[0];
+    for (unsigned distance = 1; distance < fixed_size(call); distance *= 2)
+        sum = combine(call, from_earlier_lane(call, sum, distance), sum);
+    if (call->variant == SCAN_REDUCE)
+        return read_from_lane(call, sum, operate_with(call, LLVMSub, subgroup_size(call), 1));
+    return call->variant == SCAN_EXCLUSIVE ? from_earlier_lane(call, sum, 1) : sum;
+}
+
+// Vulkan devices need not combine narrow types. An exclusive scan starts with the wide identity, which is cut down
+// here.
+static LLVMValueRef scan_narrow_integers(struct call *call)
+{
+    struct call wide = *call;
+    wide.result = word_type(call);
+    wide.types[0].bits = 32;
+    wide.arguments[0] = resize(call, call->arguments[0], 32, is_signed(call, 0));
+    LLVMValueRef result = expand_call(&wide);
+    if (call->variant == SCAN_EXCLUSIVE)
+        result = combine(call, result, resize(call, identity_of(call), 32, is_signed(call, 0)));
+    return resize(call, result, call->types[0].bits, false);
+}
+
+static LLVMValueRef expand_scan(struct call *call)
+{
+    if (is_vector_type(call->result))
+        return NULL;
+    if (call->types[0].bits < 32)
+        return call->types[0].kind == TYPE_FLOAT ? expand_as_float(call) : scan_narrow_integers(call);
+    if (fixed_size(call))
+        return scan_by_shuffles(call);
+    return BUILD_INTRINSIC(call->builder, INTRINSIC_SUBGROUP_COMBINE, call->result, word(call, combiner_of(call)),
+                           word(call, call->variant), call->arguments[0]);
+}
+
+const struct builtin subgroup_builtins[] = {
+    {"get_sub_group_local_id", "w:", expand_lane, 0},
+    {"get_sub_group_id", "w:", expand_id, 0},
+    {"get_sub_group_size", "w:", expand_size, 0},
+    {"get_max_sub_group_size", "w:", expand_max_size, 0},
+    {"get_num_sub_groups", "w:", expand_count, INTRINSIC_LOCAL_SIZE},
+    {"get_enqueued_num_sub_groups", "w:", expand_count, INTRINSIC_ENQUEUED_LOCAL_SIZE},
+    {"sub_group_broadcast", "T:Tw", expand_shuffle, 0},
+    {"sub_group_non_uniform_broadcast", "T:Tw", expand_shuffle, 0},
+    {"sub_group_shuffle", "T:Tw", expand_shuffle, 0},
+    {"sub_group_shuffle_xor", "T:Tw", expand_relative_shuffle, LLVMXor},
+    {"sub_group_shuffle_up", "T:Tw", expand_relative_shuffle, LLVMSub},
+    {"sub_group_shuffle_down", "T:Tw", expand_relative_shuffle, LLVMAdd},
+    {"sub_group_rotate", "T:Tw", expand_rotate, 0},
+    {"sub_group_clustered_rotate", "T:Tww", expand_rotate, 0},
+    SCAN_ROWS("sub_group", expand_scan),
+    {0},
+};

@@ -1,0 +1,13 @@
+// What the subgroup functions are built from.
+#ifndef ACLC_BUILTINS_EXPAND_SUBGROUP_H
+#define ACLC_BUILTINS_EXPAND_SUBGROUP_H
+
+#include "builtins/call.h"
+
+LLVMValueRef subgroup_lane(const struct call *call);
+// Of this subgroup, which may be the work-group's last and not full.
+LLVMValueRef subgroup_size(const struct call *call);
+// Any scalar or vector, as the lane `source` holds it.
+LLVMValueRef read_from_lane(const struct call *call, LLVMValueRef value, LLVMValueRef source);
+
+#endif
