@@ -1,8 +1,12 @@
 # Start-up is most of a compile, so the program is static and at a fixed address: nothing is loaded or relocated.
-add_executable(aclspv main.c)
+add_executable(aclspv heap.c main.c)
 target_link_libraries(aclspv PRIVATE aclc_compile)
 set_target_properties(aclspv PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 target_link_options(aclspv PRIVATE -static)
+
+set(order ${CMAKE_CURRENT_SOURCE_DIR}/symbols.order)
+target_link_options(aclspv PRIVATE LINKER:--symbol-ordering-file=${order} LINKER:--no-warn-symbol-ordering)
+set_target_properties(aclspv PROPERTIES LINK_DEPENDS ${order})
 
 add_custom_command(TARGET aclspv POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink aclspv $<TARGET_FILE_DIR:aclspv>/aclbi)
