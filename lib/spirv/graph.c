@@ -14,11 +14,38 @@ static struct node *node_for(struct flow *flow, LLVMBasicBlockRef block)
     return node;
 }
 
+// Whether a block has one way in, one way out, and nothing between.
+static bool only_forwards(LLVMBasicBlockRef block)
+{
+    LLVMValueRef first = LLVMGetFirstInstruction(block);
+    return LLVMIsABranchInst(first) && !LLVMIsConditional(first) &&
+           !LLVMGetNextUse(LLVMGetFirstUse(LLVMBasicBlockAsValue(block)));
+}
+
+static LLVMBasicBlockRef successor_of(LLVMBasicBlockRef block, unsigned side)
+{
+    return LLVMGetSuccessor(LLVMGetBasicBlockTerminator(block), side);
+}
+
+static LLVMBasicBlockRef final_target(LLVMBasicBlockRef block)
+{
+    while (only_forwards(block))
+        block = successor_of(block, 0);
+    return block;
+}
+
+// An empty block counts as part of the edge into it, so that a loop's exits to one place need no guards. The arms of an
+// empty diamond stay, since they are what its phis tell apart.
 static void read_edges(struct flow *flow, struct node *node)
 {
-    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(node->block);
-    for (unsigned i = 0; i < LLVMGetNumSuccessors(terminator); i++) {
-        struct node *to = node_for(flow, LLVMGetSuccessor(terminator, i));
+    unsigned count = LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(node->block));
+    bool is_empty_diamond =
+        count == 2 && final_target(successor_of(node->block, 0)) == final_target(successor_of(node->block, 1));
+    for (unsigned side = 0; side < count; side++) {
+        LLVMBasicBlockRef block = successor_of(node->block, side);
+        for (; !is_empty_diamond && only_forwards(block); block = successor_of(block, 0))
+            map_put(&flow->node_of_block, block, node);
+        struct node *to = node_for(flow, block);
         if (to == node->edges[0].to)
             continue;
         node->edges[node->edge_count++] = (struct edge){.from = node, .to = to};

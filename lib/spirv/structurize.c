@@ -139,11 +139,18 @@ static uint32_t place_selection(struct structurizer *s, struct node *node)
     return total;
 }
 
+static bool has_phis(const struct node *node)
+{
+    return LLVMIsAPHINode(LLVMGetFirstInstruction(node->block));
+}
+
 static uint32_t place_block(struct structurizer *s, struct node *node)
 {
     if (!node->step) {
-        if (s->current->edge)
+        // An edge that has just been taken leads here, and matters only to phis.
+        if (s->current->code || (s->current->edge && has_phis(node)))
             start_step(s);
+        s->current->edge = NULL;
         s->current->code = node;
         node->step = s->current;
     }
@@ -241,9 +248,8 @@ static void finish_edge(struct flow *flow, struct step *step)
 
 static bool is_empty(const struct step *step)
 {
-    const struct node *to = step->edge->to;
-    return !step->cleared.count && !step->raised.count &&
-           !(to->is_entered_indirectly && LLVMIsAPHINode(LLVMGetFirstInstruction(to->block)));
+    return !step->code && !step->cleared.count && !step->raised.count &&
+           !(step->edge->to->is_entered_indirectly && has_phis(step->edge->to));
 }
 
 static void skip_empty_arms(struct step *head)
