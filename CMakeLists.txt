@@ -18,3 +18,8 @@ add_subdirectory(tools/aclrun)
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(test)
 endif()
+
+include(cmake/package/AclcKernels.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(Packaging)
+endif()

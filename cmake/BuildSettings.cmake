@@ -1,8 +1,9 @@
 # Language levels, warnings, and the helper that declares a component.
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>") # within a project that chose no build type
 set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_C_STANDARD 17)
@@ -12,7 +13,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_compile_options(-Wall -Wextra -Werror -ffunction-sections -fdata-sections)
+if(NOT DEFINED CMAKE_INSTALL_LIBDIR AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_INSTALL_LIBDIR lib) # the same in the .deb and the .tar.gz
+endif()
+include(GNUInstallDirs)
+add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -ffunction-sections -fdata-sections)
 add_compile_definitions(_GNU_SOURCE)
 
 set(ACLC_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")

@@ -21,4 +21,4 @@ add_library(aclc_llvm INTERFACE)
 target_link_libraries(aclc_llvm INTERFACE aclc_llvm_headers ${clang_libraries} ${llvm_libraries} z zstd m)
 # lld takes archives in any order, and is several times faster than GNU ld on these.
 target_link_options(aclc_llvm INTERFACE -B${ACLC_LLVM_ROOT}/bin -fuse-ld=lld LINKER:--gc-sections
-  $<$<CONFIG:Release>:LINKER:--strip-debug>)
+  $<$<NOT:$<CONFIG:Debug,RelWithDebInfo>>:LINKER:--strip-debug>)

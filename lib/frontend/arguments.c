@@ -21,6 +21,7 @@ static const char *const fixed_arguments[] = {
     "-nobuiltininc",
     "-ferror-limit",
     "20",
+    "-Wno-compound-token-split-by-macro", // a matter of style, which unrolling macros repeat hundreds of times
     "-disable-pragma-debug-crash",
 
     // The IR is the same at every level: our own passes decide how much to optimise.

@@ -1,8 +1,11 @@
 # Start-up is most of a compile, so the program is static and at a fixed address: nothing is loaded or relocated.
 add_executable(aclspv heap.c main.c)
+add_executable(aclc::aclspv ALIAS aclspv)
 target_link_libraries(aclspv PRIVATE aclc_compile)
 set_target_properties(aclspv PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-target_link_options(aclspv PRIVATE -static)
+if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # their run-time libraries need dynamic linking
+  target_link_options(aclspv PRIVATE -static)
+endif()
 
 set(order ${CMAKE_CURRENT_SOURCE_DIR}/symbols.order)
 target_link_options(aclspv PRIVATE LINKER:--symbol-ordering-file=${order} LINKER:--no-warn-symbol-ordering)
