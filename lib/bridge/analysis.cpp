@@ -59,8 +59,20 @@ LLVMBasicBlockRef bridge_split_block_before(LLVMValueRef instruction)
     return wrap(unwrapped->getParent()->splitBasicBlockBefore(unwrapped));
 }
 
-void bridge_move_before(LLVMValueRef instruction, LLVMValueRef position)
+void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBasicBlockRef *copies)
 {
+    ValueToValueMapTy mapping;
+    for (unsigned i = 0; i < count; i++) {
+        BasicBlock *block = unwrap(blocks[i]);
+        copies[i] = wrap(CloneBasicBlock(block, mapping, "", block->getParent()));
+        mapping[block] = unwrap(copies[i]);
+    }
+    remapInstructionsInBlocks(ArrayRef(reinterpret_cast<BasicBlock **>(copies), count), mapping);
+}
+
+void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position)
+{
+    unwrap<Instruction>(instruction)->dropUBImplyingAttrsAndMetadata();
     unwrap<Instruction>(instruction)->moveBefore(unwrap<Instruction>(position)->getIterator());
 }
 

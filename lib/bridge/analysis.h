@@ -30,7 +30,10 @@ bool bridge_is_dead(LLVMValueRef instruction);
 bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context);
 // Moves what precedes `instruction` in its block to a new predecessor, and returns that. Costs only what it moves.
 LLVMBasicBlockRef bridge_split_block_before(LLVMValueRef instruction);
-void bridge_move_before(LLVMValueRef instruction, LLVMValueRef position);
+// Moves `instruction` to where it runs unconditionally, dropping the promises that held only under its condition.
+void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position);
+// Appends copies of `blocks` to their function. The copies refer to one another wherever the originals do.
+void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBasicBlockRef *copies);
 // Turns these constant expressions, and the constants built on them, into instructions wherever one is used.
 void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count);
 // Empties a function, leaving a declaration.

@@ -49,8 +49,10 @@
 #include <llvm/Transforms/Scalar/Sink.h>
 #include <llvm/Transforms/Scalar/StraightLineStrengthReduce.h>
 #include <llvm/Transforms/Utils/FixIrreducible.h>
+#include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 #include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
 
 using namespace llvm;
@@ -58,13 +60,20 @@ using namespace llvm;
 namespace
 {
 
+loop_summary summarise(pass_runner *runner, Loop *loop, ScalarEvolution &evolution)
+{
+    return {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()), loop->getNumBlocks(),
+            wrap(loop->getLoopPreheader()), evolution.getSmallConstantTripCount(loop), loop->isInnermost(), runner};
+}
+
 // Puts LLVM's questions about the target to a cost_model.
 class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
 {
     const cost_model &model;
+    pass_runner *runner;
 
   public:
-    Costs(const DataLayout &layout, const cost_model &model) : TargetTransformInfoImplCRTPBase(layout), model(model)
+    Costs(const DataLayout &layout, const cost_model &model, pass_runner *runner) : TargetTransformInfoImplCRTPBase(layout), model(model), runner(runner)
     {
     }
 
@@ -117,8 +126,7 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
     void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution, TTI::UnrollingPreferences &preferences,
                                  OptimizationRemarkEmitter * /*remarks*/) const override
     {
-        loop_summary summary = {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()),
-                                loop->getNumBlocks(), evolution.getSmallConstantTripCount(loop), loop->isInnermost()};
+        loop_summary summary = summarise(runner, loop, evolution);
         unroll_limits limits = model.unroll_limits(model.context, &summary);
         preferences.Threshold = limits.full_size;
         preferences.PartialThreshold = limits.partial_size;
@@ -219,6 +227,17 @@ struct pass_runner {
     {
     }
 
+    template <typename Analysis> typename Analysis::Result &analyse(LLVMBasicBlockRef block)
+    {
+        return functions.getResult<Analysis>(*unwrap(block)->getParent());
+    }
+
+    const SCEVAddRecExpr *recurrenceOf(LLVMValueRef pointer, LLVMBasicBlockRef header)
+    {
+        const auto *found = dyn_cast<SCEVAddRecExpr>(analyse<ScalarEvolutionAnalysis>(header).getSCEV(unwrap(pointer)));
+        return found && found->isAffine() && found->getLoop()->getHeader() == unwrap(header) ? found : nullptr;
+    }
+
     PreservedAnalyses run(Function &function, llvm_pass pass)
     {
         switch (pass) {
@@ -251,7 +270,7 @@ pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const cost_model *c
     runner->functions.registerPass([=] { return SpaceAliasing(runner->model); });
     runner->functions.registerPass([=] {
         return TargetIRAnalysis([=](const Function &function) {
-            return TargetTransformInfo(std::make_unique<Costs>(function.getDataLayout(), runner->model));
+            return TargetTransformInfo(std::make_unique<Costs>(function.getDataLayout(), runner->model, runner));
         });
     });
     runner->functions.registerPass([] {
@@ -292,4 +311,48 @@ const char *bridge_pass_name(llvm_pass pass)
 #include "bridge/passes.def"
     };
     return names[pass];
+}
+
+void bridge_visit_loops(pass_runner *runner, LLVMValueRef function, void (*visit)(void *context, const loop_summary *loop), void *context)
+{
+    LLVMBasicBlockRef entry = wrap(&unwrap<Function>(function)->getEntryBlock());
+    for (Loop *loop : runner->analyse<LoopAnalysis>(entry).getLoopsInPreorder()) {
+        loop_summary summary = summarise(runner, loop, runner->analyse<ScalarEvolutionAnalysis>(entry));
+        visit(context, &summary);
+    }
+}
+
+unsigned bridge_loop_depth(pass_runner *runner, LLVMBasicBlockRef block)
+{
+    return runner->analyse<LoopAnalysis>(block).getLoopDepth(unwrap(block));
+}
+
+bool bridge_dominates(pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second)
+{
+    return runner->analyse<DominatorTreeAnalysis>(first).dominates(unwrap(first), unwrap(second));
+}
+
+bool bridge_constant_stride(pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, int64_t *stride)
+{
+    const SCEVAddRecExpr *recurrence = runner->recurrenceOf(pointer, header);
+    const auto *step = recurrence ? dyn_cast<SCEVConstant>(recurrence->getOperand(1)) : nullptr;
+    if (step)
+        *stride = step->getAPInt().getSExtValue();
+    return step;
+}
+
+bool bridge_expand_recurrence(pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, recurrence *recurrence)
+{
+    const SCEVAddRecExpr *found = runner->recurrenceOf(pointer, header);
+    if (!found)
+        return false;
+    ScalarEvolution &evolution = runner->analyse<ScalarEvolutionAnalysis>(header);
+    SCEVExpander expander(evolution, "");
+    Instruction *position = found->getLoop()->getLoopPreheader()->getTerminator();
+    const SCEV *parts[] = {evolution.getPointerBase(found), evolution.removePointerBase(found->getStart()), found->getOperand(1)};
+    if (!all_of(parts, [&](const SCEV *part) { return expander.isSafeToExpandAt(part, position); }))
+        return false;
+    auto expand = [&](const SCEV *part) { return wrap(expander.expandCodeFor(part, part->getType(), position)); };
+    *recurrence = {expand(parts[0]), expand(parts[1]), expand(parts[2])};
+    return true;
 }

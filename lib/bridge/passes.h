@@ -20,8 +20,15 @@ enum llvm_pass {
 struct loop_summary {
     const LLVMBasicBlockRef *blocks; // the header first
     unsigned block_count;
+    LLVMBasicBlockRef preheader; // or null
     unsigned trip_count; // 0 unless constant
     bool is_innermost;
+    struct pass_runner *runner;
+};
+
+// In iteration n, a pointer is `start` + n * `step` bytes past `base`.
+struct recurrence {
+    LLVMValueRef base, start, step;
 };
 
 // Sizes count instructions after unrolling. A pragma in the source outranks these.
@@ -56,6 +63,17 @@ bool bridge_run_pass(struct pass_runner *runner, LLVMValueRef function, enum llv
 // Must follow a run of passes, before anything else changes the function.
 void bridge_forget_analyses(struct pass_runner *runner);
 const char *bridge_pass_name(enum llvm_pass pass);
+
+// These use the runner's analyses too.
+void bridge_visit_loops(struct pass_runner *runner, LLVMValueRef function,
+                        void (*visit)(void *context, const struct loop_summary *loop), void *context);
+unsigned bridge_loop_depth(struct pass_runner *runner, LLVMBasicBlockRef block);
+bool bridge_dominates(struct pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second);
+// Whether `pointer` moves by a constant number of bytes in each iteration of the loop at `header`.
+bool bridge_constant_stride(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, int64_t *stride);
+// Computes, in the preheader, how `pointer` moves in the loop at `header`, if it moves evenly.
+bool bridge_expand_recurrence(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header,
+                              struct recurrence *recurrence);
 
 LLVM_C_EXTERN_C_END
 

@@ -1,33 +1,38 @@
 aclc_component(lower
   SOURCES
-    accesses.c
-    addresses.c
-    costs.c
-    describe_kernel.c
-    expand_operations.c
-    inline.c
     intrinsics.c
     ir.c
     kernels.c
     lower.c
     lowering.c
-    memory_functions.c
-    module_data.c
-    objects.c
-    operations.c
-    optimise.c
     order.c
-    pointers.c
-    points_to.c
     printf.c
     program.c
-    raw_access.c
     signature.c
-    source_facts.c
-    split_aggregates.c
-    split_integers.c
-    split_vectors.c
     splitter.c
     uses.c
     verify.c
+    legalise/expand_operations.c
+    legalise/memory_functions.c
+    legalise/operations.c
+    legalise/split_aggregates.c
+    legalise/split_integers.c
+    legalise/split_vectors.c
+    optimise/convert_ifs.c
+    optimise/costs.c
+    optimise/describe_kernel.c
+    optimise/form_dot_products.c
+    optimise/inline.c
+    optimise/optimise.c
+    optimise/polynomial.c
+    optimise/rebuild_addresses.c
+    optimise/source_facts.c
+    optimise/version_loops.c
+    pointers/accesses.c
+    pointers/addresses.c
+    pointers/module_data.c
+    pointers/objects.c
+    pointers/pointers.c
+    pointers/points_to.c
+    pointers/raw_access.c
   USES aclc_bridge aclc_support aclc_llvm_headers)

@@ -39,6 +39,12 @@ enum intrinsic called_intrinsic(LLVMValueRef value)
     return intrinsic_named(name, length);
 }
 
+bool is_lowered_access(LLVMValueRef value)
+{
+    enum intrinsic intrinsic = called_intrinsic(value);
+    return intrinsic == INTRINSIC_LOAD || intrinsic == INTRINSIC_STORE || intrinsic == INTRINSIC_ATOMIC;
+}
+
 const char *intrinsic_name(enum intrinsic intrinsic)
 {
     return table[intrinsic].name;

@@ -53,6 +53,9 @@ bool intrinsic_is_optional(enum intrinsic intrinsic);
 // Whether its result depends on its operands alone.
 bool intrinsic_is_arithmetic(enum intrinsic intrinsic);
 
+// Whether `value` is a load, store or atomic of the lowered form, whose operands start with an object and an offset.
+bool is_lowered_access(LLVMValueRef value);
+
 // Calls an intrinsic, declaring it for these types on first use.
 LLVMValueRef build_intrinsic(LLVMBuilderRef builder, enum intrinsic intrinsic, LLVMTypeRef result,
                              LLVMValueRef *operands, unsigned count);

@@ -147,6 +147,32 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction)
     }
 }
 
+uint64_t accessed_bytes(LLVMTargetDataRef layout, LLVMValueRef load_or_store)
+{
+    LLVMValueRef data = LLVMIsALoadInst(load_or_store) ? load_or_store : LLVMGetOperand(load_or_store, 0);
+    return LLVMStoreSizeOfType(layout, LLVMTypeOf(data));
+}
+
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
+{
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (LLVMGetIncomingBlock(phi, i) == block)
+            return LLVMGetIncomingValue(phi, i);
+    return NULL;
+}
+
+bool has_one_use(LLVMValueRef value)
+{
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use);
+}
+
+bool is_convergent(LLVMValueRef instruction)
+{
+    return called_intrinsic(instruction) &&
+           LLVMGetEnumAttributeAtIndex(called_function(instruction), LLVMAttributeFunctionIndex, attribute_kind("convergent"));
+}
+
 const char *value_name(LLVMValueRef value)
 {
     size_t length = 0;

@@ -21,6 +21,8 @@ enum address_space { ADDRESS_PRIVATE, ADDRESS_GLOBAL, ADDRESS_CONSTANT, ADDRESS_
 #define for_each_instruction_in_function(instruction, function)                                                        \
     FOR_EACH_LINKED(LLVMValueRef, instruction, first_in_function(function), next_in_function)
 #define for_each_use(use, value) FOR_EACH_LINKED(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
+#define for_each_phi(phi, block) \
+    for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
 #define for_each_block(block, function)                                                                                \
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
 
@@ -51,6 +53,11 @@ unsigned operand_count(LLVMValueRef instruction); // without a call's callee
 unsigned constant_operand(LLVMValueRef instruction, unsigned index);
 LLVMValueRef called_function(LLVMValueRef value);        // null unless `value` is a direct call
 LLVMValueRef accessed_pointer(LLVMValueRef instruction); // of a load, store or atomic; otherwise null
+uint64_t accessed_bytes(LLVMTargetDataRef layout, LLVMValueRef load_or_store);
+LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
+bool has_one_use(LLVMValueRef value);
+// Whether `instruction` is a barrier or subgroup operation, which work-items must reach together.
+bool is_convergent(LLVMValueRef instruction);
 const char *value_name(LLVMValueRef value);
 // Clang moves a kernel's body to a function of another name. This gives the name that the user wrote.
 const char *source_name(LLVMValueRef function);

@@ -15,21 +15,46 @@ static void return_instead_of_unreachable(struct lowering *lowering, LLVMValueRe
     }
 }
 
-// To the back ends poison is just some value, so once LLVM has stopped reasoning about it nothing need be frozen.
-static void remove_freezes(struct lowering *lowering, LLVMValueRef function)
+// A select on booleans with a constant side is an `and` or `or` that stops poison. Otherwise gives null.
+static LLVMValueRef as_logic(LLVMBuilderRef builder, LLVMValueRef select)
 {
-    (void)lowering;
-    for_each_instruction_in_function (instruction, function) {
-        if (LLVMIsAFreezeInst(instruction)) {
-            LLVMValueRef value = LLVMGetOperand(instruction, 0);
-            replace_instruction(instruction, LLVMIsUndef(value) ? LLVMConstNull(LLVMTypeOf(value)) : value);
-        }
+    LLVMValueRef condition = LLVMGetOperand(select, 0);
+    for (unsigned side = 1; LLVMTypeOf(select) == LLVMTypeOf(condition) && side <= 2; side++) {
+        LLVMValueRef fixed = LLVMGetOperand(select, side);
+        if (!LLVMIsAConstantInt(fixed))
+            continue;
+        bool is_inverted = LLVMIsNull(fixed) == (side == 1);
+        return LLVMBuildBinOp(builder, LLVMIsNull(fixed) ? LLVMAnd : LLVMOr,
+                              is_inverted ? LLVMBuildNot(builder, condition, "") : condition, LLVMGetOperand(select, 3 - side), "");
     }
+    return NULL;
+}
+
+// To the back ends poison is just some value, so what only guards against it can go once LLVM's passes are over.
+static void forget_poison(struct lowering *lowering, LLVMValueRef function)
+{
+    for_each_instruction_in_function (instruction, function) {
+        LLVMValueRef plain = NULL;
+        if (LLVMIsAFreezeInst(instruction)) {
+            plain = LLVMGetOperand(instruction, 0);
+            plain = LLVMIsUndef(plain) ? LLVMConstNull(LLVMTypeOf(plain)) : plain;
+        } else if (LLVMIsASelectInst(instruction)) {
+            build_before(lowering->builder, instruction);
+            plain = as_logic(lowering->builder, instruction);
+        }
+        if (plain)
+            replace_instruction(instruction, plain);
+    }
+}
+
+static bool is_tuned_here(const struct lowering *lowering)
+{
+    return lowering->target->emits_machine_code && lowering->program->options.optimisation_level;
 }
 
 static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
 {
-    if (lowering->target->emits_machine_code && lowering->program->options.optimisation_level)
+    if (is_tuned_here(lowering))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_EARLY_CSE, PASS_LICM, PASS_LOOP_REDUCE);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&
            RUN_OUR_PASS(lowering, function, expand_memory_functions) &&
@@ -43,19 +68,32 @@ static bool legalise(struct lowering *lowering, LLVMValueRef function)
            RUN_OUR_PASS(lowering, function, split_vectors) && RUN_OUR_PASS(lowering, function, split_integers);
 }
 
-static bool finish_function(struct lowering *lowering, LLVMValueRef function)
+// Lowering exposes much to share and to hoist, and no driver will do it for us.
+static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
 {
-    RUN_OUR_PASS(lowering, function, return_instead_of_unreachable);
-    if (lowering->target->emits_machine_code && lowering->program->options.optimisation_level) {
-        if (!legalise(lowering, function))
-            return false;
-        RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_LICM);
-    }
     if (!legalise(lowering, function))
         return false;
-    RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_ADCE, PASS_FIX_IRREDUCIBLE, PASS_LOOP_SIMPLIFY);
+    RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    RUN_OUR_PASS(lowering, function, form_dot_products);
+    RUN_OUR_PASS(lowering, function, convert_ifs);
+    RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
+    RUN_OUR_PASS(lowering, function, rebuild_addresses);
+    RUN_PASSES(lowering, function, PASS_DCE, PASS_LICM);
+    return true;
+}
+
+static bool finish_function(struct lowering *lowering, LLVMValueRef function)
+{
+    bool is_tuned = is_tuned_here(lowering);
+    RUN_OUR_PASS(lowering, function, return_instead_of_unreachable);
+    if ((is_tuned && !tune_for_machine(lowering, function)) || !legalise(lowering, function))
+        return false;
+    RUN_PASSES(lowering, function, PASS_EARLY_CSE);
+    if (is_tuned)
+        RUN_OUR_PASS(lowering, function, sink_displacements);
+    RUN_PASSES(lowering, function, PASS_ADCE, PASS_FIX_IRREDUCIBLE, PASS_LOOP_SIMPLIFY);
     return RUN_OUR_PASS(lowering, function, return_instead_of_unreachable) &&
-           RUN_OUR_PASS(lowering, function, remove_freezes) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
+           RUN_OUR_PASS(lowering, function, forget_poison) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
            RUN_OUR_PASS(lowering, function, record_uses);
 }
 

@@ -65,6 +65,13 @@ function_pass describe_kernel;
 function_pass refuse_buffer_comparisons;
 unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function);
 
+// Optimisations of our own
+function_pass convert_ifs;
+function_pass version_loops;
+function_pass form_dot_products;
+function_pass rebuild_addresses;
+function_pass sink_displacements;
+
 // The lowering proper
 function_pass expand_foreign_intrinsics;
 function_pass expand_memory_functions;

@@ -4,7 +4,7 @@
 // below STATIC_ADDRESS_LIMIT. Logically addressed buffers follow one another above it, at places computed from their
 // sizes, so together they can fill the address space. A gap surrounds each object, so that a pointer a little outside
 // it still comes back to it.
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 enum { GAP = 256 };
 // Stands for the size of local memory that the host chooses. No device has more.

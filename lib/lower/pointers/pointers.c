@@ -1,5 +1,5 @@
 // Replaces each pointer by its offset and, where it may reach several objects, a selector. See pointers.h.
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 // So that a pointer a little before the start of a buffer still compares as less.
 enum { ORDERING_BIAS = 1 << 20 };

@@ -1,6 +1,6 @@
 // Says which object each argument and variable of a function is, or where it lies in a flat space.
 #include "lower/limits.h"
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Cuts a typed load or store into the widest accesses that its alignment allows.
 // The value is put together as a vector of equal units and cast, in types that later passes legalise.
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 enum { WIDEST_ACCESS = 16 };
 

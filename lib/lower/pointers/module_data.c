@@ -1,7 +1,7 @@
 // Lays out the constants and program-scope variables that the code still uses, and turns their initialisers into bytes.
 // A pointer in an initialiser becomes a made-up address, so no loader has anything to relocate.
 #include "lower/limits.h"
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 #include <string.h>
 

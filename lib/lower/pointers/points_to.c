@@ -1,7 +1,7 @@
 // Finds the objects that each pointer may reach.
 // A pointer that comes from memory or from an integer may reach any object of its address space whose address was ever
 // stored or made an integer, so nothing need be known about what memory holds.
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 struct analysis {
     struct function_memory *memory;

@@ -1,5 +1,6 @@
 // Inlines and optimises each kernel. Library functions that stay were optimised when the library was built.
 #include "lower/lowering.h"
+#include "lower/printf.h"
 
 static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
 {
@@ -15,15 +16,23 @@ static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
     RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SROA, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
-    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
+    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
+    RUN_OUR_PASS(lowering, kernel, version_loops);
+    RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
 }
 
 static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
 {
-    RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS,
-               PASS_LOOP_DELETION, PASS_FULL_UNROLL, PASS_SROA, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_GVN, PASS_DSE,
-               PASS_LICM, PASS_LOOP_UNROLL, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY,
-               PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
+    RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    RUN_OUR_PASS(lowering, kernel, convert_ifs);
+    RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS, PASS_LOOP_DELETION);
+    if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_INSTCOMBINE);
+    RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_GVN, PASS_DSE, PASS_LICM, PASS_INFER_ALIGNMENT);
+    RUN_OUR_PASS(lowering, kernel, version_loops);
+    if (RUN_PASSES(lowering, kernel, PASS_LOOP_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY, PASS_INSTCOMBINE, PASS_INFER_ALIGNMENT);
+    RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
 }
 
 // What every level needs: values out of memory, so that pointers have few targets.
@@ -59,6 +68,8 @@ static bool optimise_kernels(struct lowering *lowering)
     vector_for_each (kernel, &program->kernels)
         if (!prepare_kernel(lowering, kernel->function))
             return false;
+    if (!lower_printf(program))
+        return false;
     narrow_integer_widths(lowering);
     vector_for_each (kernel, &program->kernels)
         if (program->options.optimisation_level)

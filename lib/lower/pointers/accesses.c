@@ -1,6 +1,6 @@
 // Lowers what goes through a pointer or handle. Where that may reach several objects, each gets a branch of its own.
 // An access that can reach none, as through null, is undefined: it gives any value and does nothing.
-#include "lower/pointers.h"
+#include "lower/pointers/pointers.h"
 
 #include <string.h>
 
