@@ -133,7 +133,11 @@ struct bi_binary {
     VECTOR(const char *) files;
 };
 
+// `file` must be empty.
 void bi_write_binary(const struct bi_binary *binary, struct bytes *file);
+
+// Stores the checksum of a file that is otherwise complete. bi_write_binary() does this itself.
+void bi_seal_binary(uint8_t *file, size_t size);
 
 // Takes any bytes. On success every index and range in `binary` is valid, though its code is not yet checked, and it
 // lives in `arena` alone. Errors start with `name`.

@@ -10,6 +10,9 @@ enum {
     BI_MAX_GROUP_SIZE = 256,       // work-items; it fits every GPU in either register mode
     BI_MAX_LOCAL_SIZE = 32768,     // bytes of local memory in a work-group
     BI_MAX_PRIVATE_SIZE = 1 << 20, // bytes of private memory in a work-item
+    BI_MAX_IMAGES = 128,           // attributes, and also textures
+    BI_MAX_SAMPLERS = 16,
+    BI_MAX_CODE_SIZE = 1 << 24, // bytes in a kernel
 };
 
 // The registers that a kernel has in 32-register mode: r0 to r15 and r48 to r63.

@@ -109,7 +109,7 @@ enum bi_feature {
 #define BI_MAX_SOURCES 4
 #define BI_STAGING_VARIES 0xff // ask bi_staging_of()
 
-// One way to encode an operation on one unit: fixed bits, plus the fields of fields.h.
+// One way to encode an operation on one unit: fixed bits, plus the fields of form.h.
 struct bi_form {
     uint8_t unit, evidence, field_count;
     uint32_t bits;

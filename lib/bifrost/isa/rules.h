@@ -3,7 +3,17 @@
 #define ACLC_BIFROST_ISA_RULES_H
 
 #include "bifrost/isa/binary.h"
-#include "bifrost/isa/clause.h"
+#include "bifrost/isa/program.h"
+
+// What a program is launched with.
+struct bi_launch_state {
+    const struct bi_gpu *gpu;
+    unsigned register_count, push_words;
+    bool has_barrier;
+};
+
+// Reports the first broken rule, on any path. It also links the program's clauses.
+bool bi_check_program(struct bi_program *program, const struct bi_launch_state *state);
 
 // Checks the code of `kernel` against its launch state, on every path. Reports the first broken rule, as
 // "kernel NAME, clause_N: H23: ...".
