@@ -13,6 +13,7 @@ aclc_component(lower
     uses.c
     verify.c
     legalise/expand_operations.c
+    legalise/make_reducible.c
     legalise/memory_functions.c
     legalise/operations.c
     legalise/split_aggregates.c

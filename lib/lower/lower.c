@@ -25,7 +25,8 @@ static LLVMValueRef as_logic(LLVMBuilderRef builder, LLVMValueRef select)
             continue;
         bool is_inverted = LLVMIsNull(fixed) == (side == 1);
         return LLVMBuildBinOp(builder, LLVMIsNull(fixed) ? LLVMAnd : LLVMOr,
-                              is_inverted ? LLVMBuildNot(builder, condition, "") : condition, LLVMGetOperand(select, 3 - side), "");
+                              is_inverted ? LLVMBuildNot(builder, condition, "") : condition,
+                              LLVMGetOperand(select, 3 - side), "");
     }
     return NULL;
 }
@@ -91,7 +92,8 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
     RUN_PASSES(lowering, function, PASS_EARLY_CSE);
     if (is_tuned)
         RUN_OUR_PASS(lowering, function, sink_displacements);
-    RUN_PASSES(lowering, function, PASS_ADCE, PASS_FIX_IRREDUCIBLE, PASS_LOOP_SIMPLIFY);
+    RUN_OUR_PASS(lowering, function, make_reducible);
+    RUN_PASSES(lowering, function, PASS_ADCE, PASS_LOOP_SIMPLIFY);
     return RUN_OUR_PASS(lowering, function, return_instead_of_unreachable) &&
            RUN_OUR_PASS(lowering, function, forget_poison) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
            RUN_OUR_PASS(lowering, function, record_uses);

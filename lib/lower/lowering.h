@@ -12,6 +12,7 @@
 #include <llvm-c/Target.h>
 
 typedef VECTOR(LLVMValueRef) value_list;
+typedef VECTOR(LLVMBasicBlockRef) block_list;
 
 struct lowering {
     struct program *program;
@@ -43,6 +44,9 @@ LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits);
 // order.c
 // The functions that kernels reach, each after its callees. Fails on recursion.
 bool order_functions(struct program *program, struct arena *arena, value_list *functions);
+// Reverse postorder from the roots, within `region` unless that is null.
+block_list order_blocks(struct arena *arena, const LLVMBasicBlockRef *roots, uint32_t root_count,
+                        const struct map *region);
 // A function's instructions, each after its operands unless it is a phi.
 value_list order_instructions(struct arena *arena, LLVMValueRef function);
 
@@ -80,6 +84,7 @@ bool lower_pointers(struct lowering *lowering);
 function_pass expand_operations;
 function_pass split_vectors;
 function_pass split_integers;
+function_pass make_reducible;
 function_pass verify_lowered_form;
 // Reports an instruction that the lowered form has no place for.
 void refuse_instruction(struct program *program, LLVMValueRef instruction);

@@ -59,31 +59,43 @@ struct block_frame {
     unsigned next_successor;
 };
 
-value_list order_instructions(struct arena *arena, LLVMValueRef function)
+block_list order_blocks(struct arena *arena, const LLVMBasicBlockRef *roots, uint32_t root_count,
+                        const struct map *region)
 {
     struct map seen = {.arena = arena};
     VECTOR(struct block_frame) stack = {0};
-    VECTOR(LLVMBasicBlockRef) finished = {0};
-    vector_push(arena, &stack, (struct block_frame){LLVMGetEntryBasicBlock(function), 0});
-    while (stack.count) {
-        struct block_frame *frame = &vector_last(&stack);
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(frame->block);
-        if (frame->next_successor == LLVMGetNumSuccessors(terminator)) {
-            vector_push(arena, &finished, vector_pop(&stack).block);
-            continue;
+    block_list order = {0};
+    for (uint32_t root = 0; root < root_count || stack.count;) {
+        LLVMBasicBlockRef next = NULL;
+        if (!stack.count) {
+            next = roots[root++];
+        } else {
+            struct block_frame *frame = &vector_last(&stack);
+            LLVMValueRef terminator = LLVMGetBasicBlockTerminator(frame->block);
+            if (frame->next_successor < LLVMGetNumSuccessors(terminator))
+                next = LLVMGetSuccessor(terminator, frame->next_successor++);
+            else
+                vector_push(arena, &order, vector_pop(&stack).block);
         }
-        LLVMBasicBlockRef successor = LLVMGetSuccessor(terminator, frame->next_successor++);
-        if (!map_get_number(&seen, successor)) {
-            map_put_number(&seen, successor, true);
-            vector_push(arena, &stack, (struct block_frame){successor, 0});
+        if (next && !map_get_number(&seen, next) && (!region || map_get_number(region, next))) {
+            map_put_number(&seen, next, true);
+            vector_push(arena, &stack, (struct block_frame){next, 0});
         }
     }
+    for (uint32_t i = 0; i < order.count / 2; i++) {
+        LLVMBasicBlockRef late = order.items[i];
+        order.items[i] = order.items[order.count - 1 - i];
+        order.items[order.count - 1 - i] = late;
+    }
+    return order;
+}
 
+value_list order_instructions(struct arena *arena, LLVMValueRef function)
+{
+    block_list blocks = order_blocks(arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
     value_list instructions = {0};
-    while (finished.count) {
-        LLVMBasicBlockRef block = vector_pop(&finished);
-        for_each_instruction (instruction, block)
+    vector_for_each (block, &blocks)
+        for_each_instruction (instruction, *block)
             vector_push(arena, &instructions, instruction);
-    }
     return instructions;
 }

@@ -50,6 +50,16 @@ static struct parts split_incoming(struct splitter *splitter, LLVMValueRef value
     return parts_of(splitter, pointer_of(splitter->context, value), phi_parts.count > 1);
 }
 
+// A logical object is under 2 GiB, and knowing that lets a back end turn a byte offset back into an index.
+static LLVMValueRef step(struct function_memory *memory, LLVMValueRef element_pointer, LLVMOpcode opcode,
+                         LLVMValueRef a, LLVMValueRef b)
+{
+    LLVMValueRef result = LLVMBuildBinOp(memory->lowering->builder, opcode, a, b, "");
+    if (!memory->lowering->target->flat_global && LLVMIsInBounds(element_pointer) && LLVMIsAInstruction(result))
+        LLVMSetNSW(result, true);
+    return result;
+}
+
 // The constant part is added last, so that neighbouring accesses share the rest.
 static struct pointer lower_element_pointer(struct function_memory *memory, LLVMValueRef instruction)
 {
@@ -65,14 +75,17 @@ static struct pointer lower_element_pointer(struct function_memory *memory, LLVM
         } else {
             uint64_t stride = member_offset(lowering->layout, type, 1);
             index = LLVMBuildIntCast2(lowering->builder, index, memory->module->offset_type, true, "");
-            index = is_power_of_two(stride) ? build_with_constant(lowering->builder, LLVMShl, index, ceil_log2(stride))
-                                            : build_with_constant(lowering->builder, LLVMMul, index, stride);
+            if (stride != 1)
+                index = step(memory, instruction, is_power_of_two(stride) ? LLVMShl : LLVMMul, index,
+                             constant_of(LLVMTypeOf(index), is_power_of_two(stride) ? ceil_log2(stride) : stride));
             pointer.offset =
-                LLVMIsNull(pointer.offset) ? index : LLVMBuildAdd(lowering->builder, pointer.offset, index, "");
+                LLVMIsNull(pointer.offset) ? index : step(memory, instruction, LLVMAdd, pointer.offset, index);
         }
         type = member_type(type, (unsigned)member);
     }
-    pointer.offset = build_with_constant(lowering->builder, LLVMAdd, pointer.offset, constant);
+    if (constant)
+        pointer.offset =
+            step(memory, instruction, LLVMAdd, pointer.offset, constant_of(memory->module->offset_type, constant));
     return pointer;
 }
 
