@@ -1,6 +1,6 @@
 #include "bridge/analysis.h"
 
-#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
@@ -31,15 +31,9 @@ bool bridge_can_speculate(LLVMValueRef instruction)
     return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
 }
 
-LLVMValueRef bridge_simplify(LLVMValueRef instruction)
+LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant)
 {
-    auto *unwrapped = unwrap<Instruction>(instruction);
-    return wrap(simplifyInstruction(unwrapped, SimplifyQuery(unwrapped->getDataLayout(), unwrapped)));
-}
-
-bool bridge_is_dead(LLVMValueRef instruction)
-{
-    return isInstructionTriviallyDead(unwrap<Instruction>(instruction));
+    return wrap(ConstantFoldConstant(unwrap<Constant>(constant), unwrap(module)->getDataLayout()));
 }
 
 bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context)

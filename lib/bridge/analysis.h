@@ -21,10 +21,7 @@ unsigned bridge_sign_bits(LLVMModuleRef module, LLVMValueRef value);
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
 // Whether running `instruction` where the source would not can do no harm.
 bool bridge_can_speculate(LLVMValueRef instruction);
-// An existing value that `instruction` always equals, or null.
-LLVMValueRef bridge_simplify(LLVMValueRef instruction);
-// Whether an unused `instruction` may be erased.
-bool bridge_is_dead(LLVMValueRef instruction);
+LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant);
 
 // Replaces a direct call with the callee's body. `found`, unless null, is given each call that this copies.
 bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context);

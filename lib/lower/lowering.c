@@ -57,3 +57,9 @@ LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits)
 {
     return LLVMIntTypeInContext(lowering->context, bits);
 }
+
+LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type)
+{
+    LLVMValueRef cast = LLVMBuildBitCast(lowering->builder, value, type, "");
+    return LLVMIsAConstantExpr(cast) ? bridge_fold_constant(lowering->module, cast) : cast;
+}

@@ -40,6 +40,8 @@ bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pas
 bool is_legal_integer(const struct target *target, unsigned bits);
 LLVMValueRef number(struct lowering *lowering, uint32_t value); // as an i32
 LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits);
+// The plain builder would leave a constant expression where the number of lanes changes.
+LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);
 
 // order.c
 // The functions that kernels reach, each after its callees. Fails on recursion.

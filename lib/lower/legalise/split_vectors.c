@@ -68,7 +68,7 @@ static struct lane find_lane(struct splitter *splitter, LLVMValueRef value, unsi
     }
     if (LLVMIsPoison(value))
         return (struct lane){0};
-    if (LLVMIsConstant(value) && is_vector_type(LLVMTypeOf(value)))
+    if (LLVMIsConstant(value) && is_vector_type(LLVMTypeOf(value)) && LLVMGetAggregateElement(value, index))
         return (struct lane){LLVMGetAggregateElement(value, index), 0};
     return (struct lane){value, index};
 }
@@ -265,7 +265,7 @@ static LLVMValueRef cast_whole_lanes(struct splitter *splitter, LLVMValueRef val
     bool are_scalars = !is_vector_type(source) && !is_vector_type(type);
     if (!are_scalars && (!is_castable(target, source) || !is_castable(target, type)))
         return NULL;
-    return LLVMBuildBitCast(splitter->builder, slice(splitter, value, start / lane_bits, bits / lane_bits), type, "");
+    return build_bitcast(splitter->lowering, slice(splitter, value, start / lane_bits, bits / lane_bits), type);
 }
 
 // The same for a scalar `type` at any position, by shifts.
@@ -293,8 +293,7 @@ static LLVMValueRef cast_piece(struct splitter *splitter, LLVMValueRef value, un
     if (result || !is_vector_type(type))
         return result ? result : cast_by_shifts(splitter, value, start, type);
     if (scalar_bits(type) > 1 && scalar_bits(type) * lane_count(type) == 32)
-        return LLVMBuildBitCast(splitter->builder, cast_piece(splitter, value, start, splitter->lowering->i32), type,
-                                "");
+        return build_bitcast(splitter->lowering, cast_piece(splitter, value, start, splitter->lowering->i32), type);
     struct lane lanes[WIDEST_PIECE] = {0};
     for (unsigned i = 0; i < lane_count(type); i++)
         lanes[i].piece = cast_piece(splitter, value, start + i * scalar_bits(type), scalar_type(type));

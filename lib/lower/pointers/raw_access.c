@@ -27,10 +27,10 @@ static LLVMValueRef reinterpret(struct lowering *lowering, LLVMValueRef value, L
     unsigned from = (unsigned)LLVMSizeOfTypeInBits(lowering->layout, LLVMTypeOf(value));
     unsigned to = (unsigned)LLVMSizeOfTypeInBits(lowering->layout, type);
     if (from != to) {
-        value = LLVMBuildBitCast(lowering->builder, value, integer_type(lowering, from), "");
+        value = build_bitcast(lowering, value, integer_type(lowering, from));
         value = LLVMBuildIntCast2(lowering->builder, value, integer_type(lowering, to), false, "");
     }
-    return LLVMBuildBitCast(lowering->builder, value, type, "");
+    return build_bitcast(lowering, value, type);
 }
 
 // A shuffle of `count` lanes in which lane i, from `first` below `end`, is lane i + `shift` of the operands. The other
