@@ -16,6 +16,7 @@ aclc_component(spirv
     instructions.c
     launch.c
     layout.c
+    loop_results.c
     module.c
     objects.c
     phis.c

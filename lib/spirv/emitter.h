@@ -109,6 +109,9 @@ void bind_variable(struct emitter *e, const struct variable *variable, uint32_t 
 struct function *function_for(struct emitter *e, LLVMValueRef value);
 bool emit_function(struct emitter *e, struct function *function);
 
+// loop_results.c: returns the id that stands for `value`, which has just been computed as `id`.
+uint32_t protect_loop_result(struct emitter *e, LLVMValueRef value, uint32_t id);
+
 // phis.c
 void prepare_phis(struct emitter *e);
 uint32_t emit_phi(struct emitter *e, LLVMValueRef phi);
@@ -126,6 +129,7 @@ uint32_t emit_barrier(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef 
 
 // instructions.c: keeps the driver from rearranging `result`, unless the instruction's flags allow that.
 uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result);
+uint32_t select_whole(struct emitter *e, uint32_t type, unsigned lanes, uint32_t condition, uint32_t a, uint32_t b);
 uint32_t emit_multiply_add(struct emitter *e, LLVMValueRef instruction, uint32_t a, uint32_t b, uint32_t c);
 
 // launch.c

@@ -50,7 +50,7 @@ static void emit_code(struct emitter *e, LLVMBasicBlockRef block)
     for (; LLVMGetNextInstruction(instruction); instruction = LLVMGetNextInstruction(instruction)) {
         if (e->options->debug_lines)
             emit_position(e, instruction);
-        define_value(e, instruction, emit_instruction(e, instruction));
+        define_value(e, instruction, protect_loop_result(e, instruction, emit_instruction(e, instruction)));
         store_at_home(e, instruction);
     }
 }

@@ -116,10 +116,8 @@ static uint32_t swap_if_bgra(struct emitter *e, const struct image *image, uint3
     enum { CL_BGRA = 0x10B6 };
     uint32_t bool_type = type_bool(e->module), order = load_push_constant(e, image->places->channel_order_offset);
     uint32_t is_bgra = OP(e, SpvOpIEqual, bool_type, order, constant_word(e->module, CL_BGRA));
-    uint32_t mask =
-        OP(e, SpvOpCompositeConstruct, type_vector(e->module, bool_type, 4), is_bgra, is_bgra, is_bgra, is_bgra);
     uint32_t swapped = OP(e, SpvOpVectorShuffle, image->texel_type, texel, texel, 2, 1, 0, 3);
-    return OP(e, SpvOpSelect, image->texel_type, mask, swapped, texel);
+    return select_whole(e, image->texel_type, 4, is_bgra, swapped, texel);
 }
 
 static uint32_t emit_read(struct emitter *e, const struct image *image, LLVMValueRef call)

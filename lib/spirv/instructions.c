@@ -81,16 +81,23 @@ static uint32_t emit_comparison(struct emitter *e, LLVMValueRef instruction, uin
     return predicate == LLVMRealUNO ? has_nan : OP(e, SpvOpLogicalNot, type, has_nan);
 }
 
-static uint32_t emit_select(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+// Before SPIR-V 1.4, a vector needs a condition for each lane.
+uint32_t select_whole(struct emitter *e, uint32_t type, unsigned lanes, uint32_t condition, uint32_t a, uint32_t b)
 {
-    unsigned lanes = lane_count(LLVMTypeOf(instruction));
-    uint32_t condition = operand_id(e, instruction, 0);
-    // Before SPIR-V 1.4, a vector needs a condition for each lane.
-    if (lanes != lane_count(LLVMTypeOf(LLVMGetOperand(instruction, 0))) && e->options->version < SPIRV_1_4)
+    if (lanes > 1 && e->options->version < SPIRV_1_4)
         condition = add_value(e->module, e->section, SpvOpCompositeConstruct,
                               type_vector(e->module, type_bool(e->module), lanes),
                               (uint32_t[]){condition, condition, condition, condition}, lanes);
-    return OP(e, SpvOpSelect, type, condition, operand_id(e, instruction, 1), operand_id(e, instruction, 2));
+    return OP(e, SpvOpSelect, type, condition, a, b);
+}
+
+static uint32_t emit_select(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+{
+    uint32_t condition = operand_id(e, instruction, 0);
+    uint32_t a = operand_id(e, instruction, 1), b = operand_id(e, instruction, 2);
+    if (is_vector_type(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
+        return OP(e, SpvOpSelect, type, condition, a, b);
+    return select_whole(e, type, lane_count(LLVMTypeOf(instruction)), condition, a, b);
 }
 
 // Vulkan leaves OpSRem undefined for negative operands.
