@@ -1,4 +1,4 @@
-// The double overloads of the functions that are written once for both widths, and those that libclc gets wrong.
+// The double overloads of the functions that are written once for both widths, and those that are simple on top of libclc.
 #define REAL_BITS 64
 #include "builtins/math/both_widths.h"
 
@@ -11,6 +11,22 @@ OVERLOAD double sincos(double x, double *cosine)
 {
     *cosine = cos(x);
     return sin(x);
+}
+
+OVERLOAD double tanpi(double x)
+{
+    return sinpi(x) / cospi(x);
+}
+
+// Vulkan has these, but lavapipe gets them wrong on double: it loses the sign of a zero, and rounds nothing past 2^24.
+OVERLOAD double __trunc(double x)
+{
+    return copysign(floor(fabs(x)), x);
+}
+
+OVERLOAD double __rint(double x)
+{
+    return fabs(x) < 0x1p52 ? copysign((fabs(x) + 0x1p52) - 0x1p52, x) : x;
 }
 
 // libclc's reads past its table for large arguments.

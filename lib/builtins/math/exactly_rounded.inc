@@ -136,7 +136,7 @@ OVERLOAD real __fma_exactly(real a, real b, real c)
     return fuse_mantissas(a, b, c);
 }
 
-// Enough for libclc, which needs the errors of products and not correct rounding.
+// Exact whenever the result is representable, and otherwise within 1 ulp.
 OVERLOAD real __fma_nearly(real a, real b, real c)
 {
     real product = a * b, sum = product + c, tail = sum_error(product, c, sum) + product_error(a, b, product);

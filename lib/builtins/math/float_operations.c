@@ -125,8 +125,19 @@ static LLVMValueRef expand_fma(const struct operation *operation)
 {
     if (scalar_bits(operation->type) == 16)
         return call_library(operation, "__fma_of_halves");
-    bool is_approximate = has_flag(operation->instruction, LLVMFastMathApproxFunc);
-    return call_library(operation, is_approximate ? "__fma_nearly" : "__fma_exactly");
+    if (!has_flag(operation->instruction, LLVMFastMathApproxFunc))
+        return call_library(operation, "__fma_exactly");
+    // libclc adds a constant that is no integer only as a term of a polynomial, where nothing cancels.
+    const LLVMValueRef *operands = operation->operands;
+    if (fmod(constant_magnitude(operands[2]), 1) > 0)
+        return BUILD_INTRINSIC(operation->builder, INTRINSIC_FMULADD, operation->type, operands[0], operands[1],
+                               operands[2]);
+    return call_library(operation, "__fma_nearly");
+}
+
+static LLVMValueRef expand_rounding(const struct operation *operation)
+{
+    return call_library(operation, called_intrinsic(operation->instruction) == INTRINSIC_TRUNC ? "__trunc" : "__rint");
 }
 
 static LLVMValueRef expand_remainder(const struct operation *operation)
@@ -156,6 +167,8 @@ lane_expander *choose_float_expander(const struct program *program, LLVMValueRef
     switch (called_intrinsic(instruction)) {
     case INTRINSIC_SQRT: return device_suffices(target, instruction) ? NULL : expand_sqrt;
     case INTRINSIC_FMA: return target->has_exact_fma ? NULL : expand_fma;
+    case INTRINSIC_TRUNC:
+    case INTRINSIC_RINT: return scalar_bits(LLVMTypeOf(instruction)) == 64 ? expand_rounding : NULL;
     case INTRINSIC_NONE: return builtin_for(instruction) ? expand_function : NULL;
     default: return NULL;
     }

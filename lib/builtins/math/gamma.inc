@@ -1,5 +1,5 @@
-// The gamma function, by its recurrence from [0.5, 1.5]. The product is kept in two words, so its length costs time
-// but no accuracy.
+// The gamma functions. tgamma goes by its recurrence from [0.5, 1.5], with the product kept in two words so that its
+// length costs time but no accuracy.
 
 // 1 / gamma(1 + t) for |t| up to 0.5, by its Taylor series.
 static inline real reciprocal_gamma(real t)
@@ -11,6 +11,12 @@ static inline real reciprocal_gamma(real t)
     return POLYNOMIAL(t, 1, 0.5772156649015329, -0.6558780715202539, -0.04200263503409524, 0.16653861138229148,
                       -0.04219773455554433, -0.009621971527876973, 0.0072189432466631, -0.0011651675918590652,
                       -0.00021524167411495098, 0.0001280502823881162, tail);
+}
+
+OVERLOAD real lgamma(real x)
+{
+    int sign;
+    return lgamma_r(x, &sign);
 }
 
 OVERLOAD real tgamma(real x)
@@ -33,6 +39,6 @@ OVERLOAD real tgamma(real x)
     if (whole > 0)
         return (high + low) / reciprocal_gamma(t) * power_of_two(BIAS);
     int exponent;
-    real pole = split_exponent(t, &exponent);
+    real pole = split_exponent(whole == 0 ? x : t, &exponent); // t has lost the sign of a zero
     return scale(1 / ((high + low) * reciprocal_gamma(t) * pole), -BIAS - exponent);
 }

@@ -74,13 +74,13 @@ static inline float long_log2(float x, float *low)
     return high;
 }
 
-// |x|^(y + y_low), with the special values that pow has for a positive x.
+// |x|^(y + y_low). 0^0, infinity^0 and 1^infinity are NaN.
 static inline float power_of_magnitude(float x, float y, float y_low)
 {
     x = fabs(x);
     float low, high = long_log2(x, &low);
     high = x == 0 ? -INFINITY : is_finite(x) ? high : x;
-    float product = y == 0 || x == 1 ? 0 : y * high;
+    float product = y * high;
     float tail = mad(y, low, product_error(y, high, product));
     tail = y_low != 0 ? mad(y_low, high, tail) : tail;
 
@@ -100,14 +100,13 @@ OVERLOAD float pow(float x, float y)
     bool is_whole = trunc(y) == y, is_odd = is_whole && trunc(y / 2) != y / 2;
     if (__acl_relaxed_math())
         return signed_power(y == 0 ? 1 : __acl_native_exp2(y * __acl_native_log2(fabs(x))), x, is_odd);
-    float result = signed_power(power_of_magnitude(x, y, 0), x, is_odd);
+    float result = signed_power(y == 0 || fabs(x) == 1 ? 1 : power_of_magnitude(x, y, 0), x, is_odd);
     return x < 0 && x > -INFINITY && !is_whole ? NAN : result;
 }
 
 OVERLOAD float powr(float x, float y)
 {
-    bool is_invalid = !(x >= 0) || (y == 0 && (x == 0 || x == INFINITY)) || (x == 1 && !is_finite(y));
-    return is_invalid ? NAN : power_of_magnitude(x, y, 0);
+    return x < 0 ? NAN : power_of_magnitude(x, y, 0);
 }
 
 // n as the result plus *low.
@@ -121,7 +120,7 @@ static inline float split_integer(int n, float *low)
 OVERLOAD float pown(float x, int n)
 {
     float low, high = split_integer(n, &low);
-    return signed_power(power_of_magnitude(x, high, low), x, n & 1);
+    return signed_power(n == 0 ? 1 : power_of_magnitude(x, high, low), x, n & 1);
 }
 
 OVERLOAD float rootn(float x, int n)

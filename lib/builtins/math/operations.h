@@ -2,7 +2,7 @@
 //
 // Fast-math flags carry the accuracy that an operation needs, because the optimiser keeps them and drops !fpmath:
 //   fdiv, llvm.sqrt   `arcp`: whatever the device gives; `afn`: OpenCL's bound for float; neither: correctly rounded
-//   llvm.fma          `afn`: exact whenever the result is representable, and otherwise within 1 ulp
+//   llvm.fma          `afn`: good enough for libclc, which needs the errors of products but not correct rounding
 #ifndef ACLC_BUILTINS_MATH_OPERATIONS_H
 #define ACLC_BUILTINS_MATH_OPERATIONS_H
 

@@ -95,6 +95,12 @@ static inline real flip_sign(real x, word sign)
     return from_bits(bits_of(x) ^ (sign & SIGN_BIT));
 }
 
+// Works on the bits, because drivers drop an addition of zero.
+static inline real without_negative_zero(real x)
+{
+    return bits_of(x) == SIGN_BIT ? 0 : x;
+}
+
 // The device's own division and square root: see operations.h.
 static inline real rough_divide(real x, real y)
 {

@@ -116,19 +116,18 @@ static inline float reduce_half_turns(float x, uint *quarters)
     return mad(rest, M_PI_F, rest * -0x1.777a5cp-24f);
 }
 
-// Adding zero makes an exact zero positive.
 OVERLOAD float sinpi(float x)
 {
     uint quarters;
     float r = reduce_half_turns(fabs(x), &quarters);
-    return flip_sign(sine_of(r, quarters) + 0.0f, bits_of(x));
+    return flip_sign(without_negative_zero(sine_of(r, quarters)), bits_of(x));
 }
 
 OVERLOAD float cospi(float x)
 {
     uint quarters;
     float r = reduce_half_turns(fabs(x), &quarters);
-    return sine_of(r, quarters + 1) + 0.0f;
+    return without_negative_zero(sine_of(r, quarters + 1));
 }
 
 OVERLOAD float tanpi(float x)

@@ -30,14 +30,14 @@ function(builtin_library)
   endforeach()
 endfunction()
 
-# builtin_library_from_libclc(UNIT SYMBOL...) adds those functions of libclc.
-function(builtin_library_from_libclc unit)
+# builtin_library_from_libclc(UNIT PREFIX SYMBOL...) adds those functions of libclc, with PREFIX before their names.
+function(builtin_library_from_libclc unit prefix)
   set(module ${CMAKE_CURRENT_BINARY_DIR}/${unit}.ll)
   set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/libclc.sed)
   list(TRANSFORM ARGN PREPEND --func= OUTPUT_VARIABLE functions)
   add_custom_command(OUTPUT ${module}
     COMMAND ${ACLC_LLVM_ROOT}/bin/llvm-extract --recursive ${functions} --rglob=^[A-Z] -S ${ACLC_LIBCLC} -o ${module}
-    COMMAND sed -i -f ${script} ${module}
+    COMMAND sed -i -f ${script} -e s/@_Z/@${prefix}_Z/g ${module}
     DEPENDS ${ACLC_LIBCLC} ${script} VERBATIM)
   add_pieces(${module})
 endfunction()
