@@ -2,6 +2,8 @@
 #include "lower/lowering.h"
 #include "lower/printf.h"
 
+#include <string.h>
+
 static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
 {
     for_each_instruction_in_function (instruction, function)
@@ -10,12 +12,23 @@ static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
     return false;
 }
 
+// Clang gives a loop metadata only for a pragma.
+static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
+{
+    unsigned kind = LLVMGetMDKindIDInContext(lowering->context, "llvm.loop", strlen("llvm.loop"));
+    for_each_block (block, function)
+        if (LLVMGetMetadata(LLVMGetBasicBlockTerminator(block), kind))
+            return true;
+    return false;
+}
+
 // A driver will optimise again, so this does only what it cannot: keep arrays out of memory and widen accesses.
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
 {
     RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
-    if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
-        RUN_PASSES(lowering, kernel, PASS_SROA, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    if ((has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
+        RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE, PASS_INSTCOMBINE);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
     RUN_OUR_PASS(lowering, kernel, version_loops);
     RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
