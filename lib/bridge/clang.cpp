@@ -142,7 +142,9 @@ LLVMModuleRef take_module(const clang_job &job, CodeGenerator &generator)
 clang_annotation describe(const Decl *decl, const AnnotateAttr *attribute)
 {
     StringRef text = attribute->getAnnotation();
-    return {text.data(), text.size(), classify(decl), decl->getCanonicalDecl()};
+    const auto *named = dyn_cast<NamedDecl>(decl);
+    StringRef name = named && named->getIdentifier() ? named->getName() : "";
+    return {text.data(), name.data(), text.size(), name.size(), classify(decl), decl->getCanonicalDecl()};
 }
 
 // Shows the job's callbacks what they ask to see.

@@ -45,8 +45,8 @@ enum clang_subject {
 };
 
 struct clang_annotation {
-    const char *text; // not terminated
-    size_t length;
+    const char *text, *name; // its own, and its subject's; neither is terminated
+    size_t length, name_length;
     enum clang_subject subject;
     const void *declaration; // the same for each redeclaration
 };

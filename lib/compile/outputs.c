@@ -1,4 +1,5 @@
 // The files that a compile makes: their names, and their contents in the form that the options chose.
+#include "bifrost/isa/print.h"
 #include "compile/compilation.h"
 #include "support/files.h"
 
@@ -45,7 +46,13 @@ static void write_bitcode(LLVMModuleRef module, struct bytes *out)
 
 static bool write_assembly(struct compilation *compilation, struct bytes *out)
 {
-    return disassemble_spirv(&compilation->binary, out, &compilation->diagnostics);
+    const struct bytes *file = &compilation->binary;
+    struct diagnostics *diagnostics = &compilation->diagnostics;
+    if (compilation->options.target == ACLC_VULKAN)
+        return disassemble_spirv(file, out, diagnostics);
+    struct bi_binary binary;
+    return bi_read_binary(&compilation->work_arena, file->data, file->size, "aclbi", &binary, diagnostics) &&
+           bi_print_binary(out, &binary, diagnostics);
 }
 
 static bool write_main_output(struct compilation *compilation, struct bytes *out)

@@ -32,9 +32,13 @@ static bool emit(struct compilation *compilation)
                         options->statistics ? &compilation->statistics : NULL);
 }
 
-static bool translate(struct compilation *compilation)
+static bool run_stages(struct compilation *compilation)
 {
     struct program *program = &compilation->program;
+    if (!parse(compilation))
+        return false;
+    if (!program->module || !compilation->options.frontend.is_whole_program)
+        return true;
     return finish_pass(program, "frontend") && find_kernels(program) && link_builtins(program) && optimise(program) &&
            link_operations(program) && lower(program) && emit(compilation);
 }
@@ -45,18 +49,18 @@ static void locate_errors(struct compilation *compilation)
     struct diagnostics first = compilation->diagnostics;
     compilation->diagnostics = (struct diagnostics){.text.arena = first.text.arena, .colour = first.colour};
     compilation->options.frontend.line_tables = true;
-    if (parse(compilation) && translate(compilation))
+    if (run_stages(compilation))
         compilation->diagnostics = first;
 }
 
 bool run_pipeline(struct compilation *compilation)
 {
     const struct options *options = &compilation->options;
-    if (!parse(compilation))
-        return false;
-    if (!compilation->program.module || !options->frontend.is_whole_program || translate(compilation))
+    if (run_stages(compilation))
         return true;
-    if (!options->frontend.line_tables && !options->input_is_ir && !options->lower.print_after)
+    // Clang's own errors are already placed, and are not counted.
+    if (compilation->diagnostics.error_count && !options->frontend.line_tables && !options->input_is_ir &&
+        !options->lower.print_after)
         locate_errors(compilation);
     return false;
 }

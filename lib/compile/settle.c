@@ -1,4 +1,5 @@
 // What the options mean together: the combinations that are refused, and what each stage is told.
+#include "bifrost/isa/gpu.h"
 #include "builtins/builtins.h"
 #include "compile/options.h"
 #include "support/numbers.h"
@@ -95,9 +96,14 @@ static void settle_spirv(struct options *options)
 
 static bool settle_bifrost(struct options *options, struct diagnostics *diagnostics)
 {
-    (void)diagnostics;
     options->bifrost.line_tables = options->frontend.line_tables;
-    return true;
+    options->bifrost.gpu = (const void *)bi_gpu_named(options->gpu);
+    if (options->bifrost.gpu)
+        return true;
+    struct bytes names = {.arena = diagnostics->text.arena};
+    for (unsigned i = 0; i < BI_GPU_COUNT; i++)
+        bytes_printf(&names, "%s%s", i ? ", " : "", bi_gpus[i].name);
+    return report_error(diagnostics, "unknown GPU '%s'; choose from %s", options->gpu, bytes_text(&names));
 }
 
 static void settle_lowering(struct options *options, struct arena *arena)

@@ -226,21 +226,36 @@ static void specialise_private(const struct specialiser *specialiser, LLVMValueR
     }
 }
 
-bool annotate_specialisations(struct program *program, LLVMModuleRef module, const struct attributes *attributes,
-                              bool keeps_specialisations)
+// Calls that annotate a private variable give nothing; those for a member give its address.
+static void consume_annotation_calls(const struct specialiser *specialiser, LLVMModuleRef module)
 {
-    if (!attributes->spec_ids.count)
-        return true;
+    for_each_function (function, module) {
+        const char *name = value_name(function);
+        bool is_for_variable = strncmp(name, "llvm.var.annotation", strlen("llvm.var.annotation")) == 0;
+        if (!is_for_variable && strncmp(name, "llvm.ptr.annotation", strlen("llvm.ptr.annotation")) != 0)
+            continue;
+        for_each_use (use, function) {
+            LLVMValueRef call = LLVMGetUser(use);
+            if (is_for_variable && specialiser->builder)
+                specialise_private(specialiser, call);
+            replace_instruction(call, is_for_variable ? NULL : LLVMGetOperand(call, 0));
+        }
+        LLVMDeleteFunction(function);
+    }
+}
+
+bool consume_annotations(struct program *program, LLVMModuleRef module, const struct attributes *attributes,
+                         bool keeps_specialisations)
+{
     LLVMContextRef context = LLVMGetModuleContext(module);
     vector_for_each (id, &attributes->spec_ids)
         LLVMAddNamedMetadataOperand(module, "acl.spec_ids", LLVMMetadataAsValue(context, numbers_node(context, id, 1)));
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
-    struct specialiser specialiser = {program, attributes, keeps_specialisations ? builder : NULL};
+    struct program part = *program; // so that errors are placed in this module
+    part.module = module;
+    struct specialiser specialiser = {&part, attributes, keeps_specialisations ? builder : NULL};
     specialise_globals(&specialiser, module);
-    for_each_function (function, module)
-        if (keeps_specialisations && strstr(value_name(function), "llvm.var.annotation") == value_name(function))
-            for_each_use (use, function)
-                specialise_private(&specialiser, LLVMGetUser(use));
+    consume_annotation_calls(&specialiser, module);
     LLVMDisposeBuilder(builder);
     return !program->diagnostics->error_count;
 }

@@ -11,7 +11,8 @@
 
 // Each returns false after reporting an error.
 bool annotate_kernel(struct program *program, const struct attributes *attributes, const struct clang_kernel *kernel);
-bool annotate_specialisations(struct program *program, LLVMModuleRef module, const struct attributes *attributes,
-                              bool keeps_specialisations);
+// Leaves none of Clang's own annotations in the module.
+bool consume_annotations(struct program *program, LLVMModuleRef module, const struct attributes *attributes,
+                         bool keeps_specialisations);
 
 #endif

@@ -73,15 +73,17 @@ static void add_extensions(struct arena *arena, string_list *arguments, const st
 {
     struct bytes list = {.arena = arena};
     bytes_printf(&list, "-cl-ext=-all");
+    bool has_images = false;
     vector_for_each (name, extensions) {
         if (strncmp(*name, "cl_arm_", strlen("cl_arm_")) == 0) // unknown to Clang
             vector_push(arena, arguments, arena_printf(arena, "-D%s=1", *name));
         else
             bytes_printf(&list, ",+%s", *name);
-        if (strcmp(*name, "__opencl_c_images") == 0)
-            vector_push(arena, arguments, "-D__IMAGE_SUPPORT__=1");
+        has_images |= strcmp(*name, "__opencl_c_images") == 0;
     }
     vector_push(arena, arguments, bytes_text(&list));
+    if (!has_images)
+        vector_push(arena, arguments, "-U__IMAGE_SUPPORT__");
 }
 
 string_list clang_arguments(const struct program *program, const struct frontend_options *options)

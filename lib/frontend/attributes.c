@@ -92,11 +92,20 @@ static const char *record(struct attributes *attributes, const void *declaration
     map_put(&attributes->by_declaration, declaration, kept);
     if (attribute->kind != ATTRIBUTE_SPEC_ID)
         return NULL;
-    if (map_get(&attributes->by_spec_id, spec_id_key(attribute->values[0])))
-        return arena_printf(arena, "specialisation id %u already belongs to another variable", attribute->values[0]);
+    // Two inputs may include the same declaration.
+    const struct attribute *owner = map_get(&attributes->by_spec_id, spec_id_key(attribute->values[0]));
+    if (owner && (owner->input == attribute->input || strcmp(owner->name, attribute->name) != 0))
+        return arena_printf(arena, "specialisation id %u already belongs to '%s'", attribute->values[0], owner->name);
     map_put(&attributes->by_spec_id, spec_id_key(attribute->values[0]), kept);
     vector_push(arena, &attributes->spec_ids, attribute->values[0]);
     return NULL;
+}
+
+void start_attributes(struct attributes *attributes, struct arena *arena)
+{
+    *attributes = (struct attributes){
+        .by_spec_id = attributes->by_spec_id, .input = attributes->input + 1, .by_declaration.arena = arena};
+    attributes->by_spec_id.arena = arena;
 }
 
 const char *add_attribute(struct attributes *attributes, const struct clang_annotation *annotation)
@@ -118,6 +127,8 @@ const char *add_attribute(struct attributes *attributes, const struct clang_anno
                             form->most);
     if (!(form->subjects >> annotation->subject & 1))
         return arena_printf(arena, "'%s' applies only to %s", form->name, form->subject_names);
+    attribute.name = arena_string(arena, annotation->name, annotation->name_length);
+    attribute.input = attributes->input;
     return record(attributes, annotation->declaration, &attribute);
 }
 

@@ -11,14 +11,22 @@ struct attribute {
     enum attribute_kind kind;
     uint32_t values[3];
     enum clang_subject subject;
+    const char *name; // of the declaration
+    unsigned input;
 };
 
-// Those of one source file. Set the arena of both maps.
+// Starts zeroed.
 struct attributes {
+    struct map by_spec_id; // over all inputs
+
+    // Of the current input
+    unsigned input;
     struct map by_declaration;
-    struct map by_spec_id;
     VECTOR(uint32_t) spec_ids;
 };
+
+// Call before each input.
+void start_attributes(struct attributes *attributes, struct arena *arena);
 
 // Returns null, or what is wrong with the annotation. Other tools' annotations are ignored.
 const char *add_attribute(struct attributes *attributes, const struct clang_annotation *annotation);

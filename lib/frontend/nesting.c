@@ -6,7 +6,7 @@
 #include "support/numbers.h"
 
 enum {
-    MOST_DEPTH = 20000,
+    MOST_DEPTH = 10000,
     MOST_PARSED_TOKENS = 10000000,
     MOST_TOKENS = 50000000, // with those that the preprocessor reads on the way
 };

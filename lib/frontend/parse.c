@@ -14,11 +14,11 @@ struct parser {
     LLVMContextRef context;
     const struct frontend_options *options;
     struct sources *sources;
+    struct attributes attributes;
 
     // Of the current input
     const struct clang_file *input;
     struct nesting nesting;
-    struct attributes attributes;
 };
 
 static bool report_in_input(const struct parser *parser, const char *problem)
@@ -98,7 +98,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
     struct program *program = parser->program;
     struct arena *arena = program->arena;
     parser->nesting = (struct nesting){.arena = arena, .stack_base = (uintptr_t)__builtin_frame_address(0)};
-    parser->attributes = (struct attributes){.by_declaration.arena = arena, .by_spec_id.arena = arena};
+    start_attributes(&parser->attributes, arena);
 
     file_list files = {0};
     vector_push(arena, &files, base_header());
@@ -127,7 +127,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
     if (!*module)
         return true;
     merge_inline_functions(*module);
-    return annotate_specialisations(program, *module, &parser->attributes, parser->options->keeps_specialisations);
+    return consume_annotations(program, *module, &parser->attributes, parser->options->keeps_specialisations);
 }
 
 static bool check_triple(const struct parser *parser, LLVMModuleRef module)

@@ -2,6 +2,7 @@
 #include "aclc/aclc.h"
 #include "support/files.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,7 @@ static bool write_outputs(const struct aclc_result *result, bool colour)
 
 int main(int argc, char **argv)
 {
+    signal(SIGXFSZ, SIG_IGN); // so that the write fails, and its temporary file is removed
     bool colour = isatty(STDERR_FILENO) && !getenv("NO_COLOR");
     struct aclc_request request = {
         .target = strstr(basename(argv[0]), "aclbi") ? ACLC_BIFROST : ACLC_VULKAN,

@@ -1,0 +1,48 @@
+# RUN: %python %s %t
+"""Source that is nested or expands without reason is refused by name, and source just inside the limits compiles."""
+
+from pathlib import Path
+
+from commands import compiled, enter_scratch_folder, refused
+
+NESTED = {
+    "unary": lambda n: "*p = " + "~" * n + "*p;",
+    "casts": lambda n: "*p = " + "(int)" * n + "*p;",
+    "sum": lambda n: "int a = *p; *p = a" + " + a" * n + ";",
+    "commas": lambda n: "int a = *p; *p = (a++" + ", a++" * (n // 2) + ");",
+    "conditionals": lambda n: "int a = *p; *p = " + "a ? 1 : " * (n // 2) + "2;",
+    "assignments": lambda n: "int a; *p = " + "a = " * n + "2;",
+    "else if": lambda n: "int a = *p; " + "if (a) a++; else " * (n // 4) + "*p = 2;",
+    "do": lambda n: "do " * (n // 3) + "++*p;" + " while (0);" * (n // 3),
+    "labels": lambda n: "".join(f"l{i}: " for i in range(n)) + "*p = 1;",
+    "stars": lambda n: "int " + "*" * (n // 2) + "a;",
+}
+
+
+def kernel(body, before=""):
+    return f"{before}\nkernel void k(global int *p) {{ {body} }}\n".encode()
+
+
+enter_scratch_folder()
+for name, body in NESTED.items():
+    print(name, flush=True)
+    refused("aclspv", "<stdin>:2:.*nesting passes the limit", "-w", stdin=kernel(body(100000)))
+    compiled("aclspv", "-w", "--output-format=bc", stdin=kernel(body(9900)))
+
+refused("aclspv", "bracket nesting level exceeded", stdin=kernel("*p = " + "(" * 100000))
+refused("aclspv", "bracket nesting level exceeded", stdin=kernel("{" * 100000))
+refused("aclspv", "nesting passes the limit", stdin=kernel("", "#if " + "!" * 5000000 + "1\n#endif"))
+Path("self.h").write_text('#include "self.h"\n')
+refused("aclspv", "nested too deeply", stdin=kernel("", '#include "self.h"'))
+
+doubling = "#define M0 ;\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))
+refused("aclspv", "passes the limit of [0-9]+ tokens", stdin=kernel("M60", doubling))
+
+with open("huge.h", "wb") as huge:
+    huge.truncate((64 << 20) + 1)
+refused("aclspv", "limit", "huge.h")
+refused("aclspv", "<stdin>:1:1: .*passes the limit of 64 MiB", stdin=kernel("", '#include "huge.h"'))
+
+# Length is not depth.
+compiled("aclspv", "--output-format=bc", stdin=kernel("*p = t[*p];", "constant int t[] = {" + "-1, " * 50000 + "};"))
+compiled("aclspv", "--output-format=bc", stdin=kernel("while (*p) { --*p; } " * 6000))

@@ -1,0 +1,13 @@
+// Without double, an unsuffixed literal is a float, and no warning says so.
+
+kernel void k(global float *out, float x)
+{
+    out[0] = sizeof(1.0);
+    out[1] = fmax(x, 0.5) * 0.25;
+}
+
+/* TEST
+options("-Werror" if target == "bifrost" else "-Werror -fp64=0")
+only("vulkan", "bifrost")
+run("k", 1, Out([4.0, 0.75]), 3.0)
+*/
