@@ -25,10 +25,12 @@ static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
 // A driver will optimise again, so this does only what it cannot: keep arrays out of memory and widen accesses.
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
 {
-    RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     if ((has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
         RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
-        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE, PASS_INSTCOMBINE);
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
+    // A private array that only copies a constant one can be read from that, and a 64-bit size_t can often be narrowed.
+    if (has_instruction(kernel, LLVMAlloca) || lowering->target->pointer_bits == 64)
+        RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
     RUN_OUR_PASS(lowering, kernel, version_loops);
     RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
