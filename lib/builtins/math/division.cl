@@ -44,7 +44,7 @@ OVERLOAD float __sqrt_roughly(float x)
 static inline float checked_device_sqrt(float x)
 {
     float root = rough_sqrt(x), excess = rough_divide(x, root) - root;
-    return fabs(excess) > root * 0x1p-23f && root > 0 ? mad(excess, 0.5f, root) : root;
+    return fabs(excess) > root * 0x1p-23f && fabs(excess) < root ? mad(excess, 0.5f, root) : root;
 }
 
 OVERLOAD float __sqrt(float x)

@@ -1,6 +1,8 @@
 // Correctly rounded division, square root and fused multiply-add. Each has a short path for the middle of the range,
 // and otherwise works on mantissas.
 
+#define USUALLY(condition) (!RARELY(!(condition)))
+
 // From here up, neither half of a number nor the error of a product is subnormal.
 #define LEAST_SAFE_EXPONENT (LEAST_EXPONENT + 2 * PRECISION + 2)
 
@@ -49,7 +51,7 @@ OVERLOAD real __divide_exactly(real x, real y)
 {
     if (__acl_has_division()) {
         real quotient = rough_divide(x, y);
-        if (is_nearest_quotient(fabs(quotient), fabs(x), fabs(y)))
+        if (USUALLY(is_nearest_quotient(fabs(quotient), fabs(x), fabs(y))))
             return quotient;
     }
     int x_exponent, y_exponent;
@@ -74,7 +76,8 @@ OVERLOAD real __sqrt_exactly(real x)
     if (__acl_has_division()) {
         real root = rough_sqrt(x);
         bool is_safe = x >= power_of_two(LEAST_SAFE_EXPONENT);
-        if (root_correction(root, x) == 0 && is_safe)
+        bool is_right = root_correction(root, x) == 0 && is_safe;
+ if (USUALLY(is_right))
             return root;
     }
     int exponent;
@@ -131,7 +134,8 @@ OVERLOAD real __fma_exactly(real a, real b, real c)
 {
     real error, result = fuse(a, b, c, &error);
     word least = min(min(nonzero_rank(a), nonzero_rank(b)), nonzero_rank(c));
-    if (is_finite(result) && least >= nonzero_rank(power_of_two(LEAST_SAFE_EXPONENT / 2)))
+    bool is_safe = is_finite(result) && least >= nonzero_rank(power_of_two(LEAST_SAFE_EXPONENT / 2));
+    if (USUALLY(is_safe))
         return result;
     return fuse_mantissas(a, b, c);
 }

@@ -100,13 +100,13 @@ OVERLOAD float pow(float x, float y)
     bool is_whole = trunc(y) == y, is_odd = is_whole && trunc(y / 2) != y / 2;
     if (__acl_relaxed_math())
         return signed_power(y == 0 ? 1 : __acl_native_exp2(y * __acl_native_log2(fabs(x))), x, is_odd);
-    float result = signed_power(y == 0 || fabs(x) == 1 ? 1 : power_of_magnitude(x, y, 0), x, is_odd);
+    float result = signed_power(choose(y == 0 || fabs(x) == 1, 1, power_of_magnitude(x, y, 0)), x, is_odd);
     return x < 0 && x > -INFINITY && !is_whole ? NAN : result;
 }
 
 OVERLOAD float powr(float x, float y)
 {
-    return x < 0 ? NAN : power_of_magnitude(x, y, 0);
+    return choose(x < 0, NAN, power_of_magnitude(x, y, 0));
 }
 
 // n as the result plus *low.
@@ -120,11 +120,11 @@ static inline float split_integer(int n, float *low)
 OVERLOAD float pown(float x, int n)
 {
     float low, high = split_integer(n, &low);
-    return signed_power(n == 0 ? 1 : power_of_magnitude(x, high, low), x, n & 1);
+    return signed_power(choose(n == 0, 1, power_of_magnitude(x, high, low)), x, n & 1);
 }
 
 OVERLOAD float rootn(float x, int n)
 {
     float y = __acl_native_recip(n), low = residual(1, y, n) * y;
-    return n == 0 || (x < 0 && !(n & 1)) ? NAN : signed_power(power_of_magnitude(x, y, low), x, n & 1);
+    return choose(n == 0 || (x < 0 && !(n & 1)), NAN, signed_power(power_of_magnitude(x, y, low), x, n & 1));
 }

@@ -76,12 +76,11 @@ OVERLOAD real hypot(real x, real y)
 {
     enum { SAFE = MOST_EXPONENT * 3 / 8, SHIFT = MOST_EXPONENT * 3 / 4 }; // exponents that keep the squares normal
     real larger = fmax(fabs(x), fabs(y));
-    real factor = larger > power_of_two(SAFE)    ? power_of_two(-SHIFT)
-                  : larger < power_of_two(-SAFE) ? power_of_two(SHIFT)
-                                                 : 1;
+    real factor = choose(larger < power_of_two(-SAFE), power_of_two(SHIFT), 1);
+    factor = choose(larger > power_of_two(SAFE), power_of_two(-SHIFT), factor);
     real inverse = from_bits(2 * bits_of(1) - bits_of(factor));
     x *= factor;
     y *= factor;
     real length = __builtin_elementwise_sqrt(mad(x, x, y * y)) * inverse;
-    return larger == INFINITY ? INFINITY : length;
+    return choose(larger == INFINITY, INFINITY, choose(__builtin_isunordered(x, y), NAN, length));
 }

@@ -68,6 +68,12 @@ static inline INLINED real evaluate(real x, const real *terms, int count)
     return sum;
 }
 
+// Stays a select where a chain of ?: would become branches.
+static inline real choose(bool condition, real yes, real no)
+{
+    return condition ? yes : no;
+}
+
 static inline int clamp_int(int n, int low, int high)
 {
     return min(max(n, low), high);

@@ -9,7 +9,8 @@ static inline uint word_of_two_over_pi(uint first, uint offset)
 {
     const uint words[] = {0, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041, 0xfe5163ab};
     uint low = offset & 1 ? words[first + 1] : words[first], high = offset & 1 ? words[first + 3] : words[first + 2];
-    return offset & 4 ? words[first + 4] : offset & 2 ? high : low;
+    uint within_four = offset & 2 ? high : low;
+    return offset & 4 ? words[first + 4] : within_four;
 }
 
 // Payne and Hanek's reduction, for x from 2^-7 up: multiplies the mantissa by only those 96 bits of 2 / pi that
@@ -51,7 +52,7 @@ static inline float reduce(float x, uint *quarters)
         limit = 6400;
     }
     if (RARELY(x > limit))
-        rest = mad(x, 0, reduce_huge(x, quarters)); // infinity gives NaN
+        rest = choose(x == INFINITY, NAN, reduce_huge(x, quarters));
     return rest;
 }
 

@@ -9,6 +9,7 @@
 #include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
+#include <llvm-c/Support.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,6 +61,17 @@ static void use_default_convention(LLVMValueRef function)
             LLVMSetInstructionCallConv(LLVMGetUser(use), LLVMCCallConv);
 }
 
+// Only `__acl_native_...` and the exponent intrinsics are both cheap and harmless.
+static void allow_speculation(LLVMValueRef function)
+{
+    static const char *const prefixes[] = {"__acl_native_", "__acl_ldexp", "__acl_mantissa", "__acl_exponent"};
+    unsigned kind = LLVMGetEnumAttributeKindForName("speculatable", strlen("speculatable"));
+    for (size_t i = 0; i < sizeof prefixes / sizeof *prefixes; i++)
+        if (!strncmp(name_of(function), prefixes[i], strlen(prefixes[i])))
+            LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                    LLVMCreateEnumAttribute(LLVMGetValueContext(function), kind, 0));
+}
+
 // Pieces share their tables by name, and reach one another only through declarations.
 static void separate_exports(LLVMModuleRef module, const char *unit)
 {
@@ -71,8 +83,10 @@ static void separate_exports(LLVMModuleRef module, const char *unit)
         if (LLVMGetIntrinsicID(function))
             continue;
         use_default_convention(function);
-        if (LLVMIsDeclaration(function))
+        if (LLVMIsDeclaration(function)) {
+            allow_speculation(function);
             add_prefix(function, CALLEE_PREFIX, "");
+        }
         if (is_exported(function)) {
             LLVMValueRef declaration = LLVMAddFunction(module, "", LLVMGlobalGetValueType(function));
             LLVMReplaceAllUsesWith(function, declaration);
@@ -141,6 +155,10 @@ int main(int argc, char **argv)
 {
     if (argc != 3)
         errx(1, "usage: pack MODULE PIECES.inc");
+    // Work-items that disagree run both sides of a branch anyway, so a branch that is not RARELY becomes a select.
+    const char *const options[] = {"pack", "-two-entry-phi-node-folding-threshold=64", "-phi-node-folding-threshold=64",
+                                   "-max-speculation-depth=64"};
+    LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
     LLVMContextRef context = LLVMContextCreate();
     LLVMMemoryBufferRef input = NULL;
     LLVMModuleRef module = NULL;
