@@ -93,10 +93,35 @@ static LLVMValueRef build_chunk(struct lowering *lowering, struct access access,
     return load;
 }
 
+// Reads the aligned words that hold a misaligned value, and shifts it out of them. The word with its last byte is read
+// on its own, because the one after the others may lie outside the buffer.
+static LLVMValueRef load_through_words(struct lowering *lowering, struct access access, unsigned size)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    unsigned count = (size + 3) / 4;
+    struct access body = {access.object, build_with_constant(builder, LLVMAnd, access.offset, ~3U), 4, access.flags};
+    struct access tail = body;
+    tail.offset =
+        build_with_constant(builder, LLVMAnd, build_with_constant(builder, LLVMAdd, access.offset, size - 1), ~3U);
+    LLVMValueRef words = build_raw_load(lowering, body, vector_of(lowering->i32, count)), result = words;
+    LLVMValueRef last = build_raw_load(lowering, tail, lowering->i32);
+    LLVMValueRef shift = build_with_constant(builder, LLVMShl, access.offset, 3);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef next = i + 1 < count ? extract_units(lowering, words, i + 1, 1) : last;
+        LLVMValueRef word =
+            build_operation(lowering, INTRINSIC_FSHR, next, extract_units(lowering, words, i, 1), shift);
+        result = insert_units(lowering, result, word, i);
+    }
+    return result;
+}
+
 LLVMValueRef build_raw_load(struct lowering *lowering, struct access access, LLVMTypeRef type)
 {
     LLVMTypeRef raw = raw_type(lowering, access, type);
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
+    if (lowering->target->pads_buffers_to_words && access.object == SPACE_GLOBAL && !(access.flags & ACCESS_VOLATILE) &&
+        access.alignment < 4 && size > 2 * access.alignment)
+        return reinterpret(lowering, load_through_words(lowering, access, size), type);
     LLVMValueRef whole = LLVMGetPoison(raw);
     for (unsigned position = 0, bytes; position < size; position += bytes) {
         bytes = chunk_size(lowering->target, alignment_at(access.alignment, position), size - position);
