@@ -167,6 +167,9 @@ bool lay_out_arguments(const struct layout *layout, const struct kernel *kernel,
     *result = (struct spirv_kernel){&kernel->signature, p.results, push_descriptions(&p), kernel->local_size, false};
     vector_for_each (next, &p.bindings)
         result->has_descriptors |= next->set == set;
-    return result->push_constant_size <= options->max_pushconstant_size ||
+    // The module's own words have no other place, and every device has room for this many.
+    enum { LEAST_PUSH_CONSTANT_LIMIT = 128 };
+    uint32_t limit = MAX(options->max_pushconstant_size, options->pod_pushconstant ? 0 : LEAST_PUSH_CONSTANT_LIMIT);
+    return result->push_constant_size <= limit ||
            report_excess(&p, result->push_constant_size, "-max-pushconstant-size", options->max_pushconstant_size);
 }
