@@ -15,7 +15,7 @@ config.name = "aclc"
 config.test_source_root = str(tests)
 config.test_exec_root = str(build / "test")
 config.suffixes = [".cl", ".clcpp", ".ll", ".test", ".s", ".bir", ".spvasm", ".c", ".py"]
-config.excludes = ["Inputs", "harness"]
+config.excludes = ["Inputs", "harness", "host"]
 
 config.substitutions += [
     ("%python", sys.executable),

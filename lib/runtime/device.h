@@ -118,6 +118,9 @@ struct device_request {
     struct arena *arena; // outlives the device
     struct diagnostics *diagnostics;
     uint32_t index; // among the devices of its kind
+    // For the simulator alone.
+    uint32_t table_error; // each table operation's result is moved by up to this many ulp
+    uint64_t tuple_limit; // a work-group that runs more counts as endless; 0 for the default
 };
 
 // Each returns null, having said why, if there is no such device.

@@ -138,7 +138,7 @@ def run_launches(program_words, launches, folder, environment):
         raise Failure("\n".join(faults[:20]))
 
 
-def run_variant(source, plan, device, options, folder, environment):
+def run_variant(source, plan, device, options, folder, environment, uses_layer=True):
     """`options` are the compiler's words."""
     if device in ("opencl", "mali"):  # only these devices know what to compile for
         program = [source, "--device", device, "--options", shlex.join(options)]
@@ -151,7 +151,7 @@ def run_variant(source, plan, device, options, folder, environment):
         options = options + ["-global-offset"] * any("offset" in launch.sizes for launch in plan.launches)
         execute(["aclspv", "--verify-each", *options, source, "-o", *program], environment)
         validate_spirv(program[0], options, environment)
-        if program[0].stat().st_size <= LARGEST_MODULE_UNDER_LAYER:
+        if uses_layer and program[0].stat().st_size <= LARGEST_MODULE_UNDER_LAYER:
             environment = {**environment, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
     run_launches(program, plan.launches, folder, environment)
 

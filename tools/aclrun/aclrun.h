@@ -44,7 +44,7 @@ struct command {
     struct device_choice devices[2]; // the second is what the first is compared with
     bool has_device, compares, lists_devices, prints, shows_stats, shows_profile, shows_help, shows_version;
     uint32_t repeat_count; // 0 when no timing is wanted
-    uint32_t ulp_tolerance;
+    uint32_t ulp_tolerance, table_error, tuple_limit;
     VECTOR(struct step) steps;
     VECTOR(struct storage *) storages;
 };
@@ -73,7 +73,7 @@ void make_npy_header(struct storage *storage, const uint32_t *shape, uint32_t di
 bool write_storages(struct command *command);
 
 // program.c
-struct device *open_device(struct arena *arena, struct diagnostics *diagnostics, struct device_choice choice);
+struct device *open_device(const struct command *command, struct diagnostics *diagnostics, struct device_choice choice);
 // Reads the program's file, and settles which device runs it.
 bool read_program(struct command *command, struct program_source *source);
 // Compiles OpenCL C first, unless the device does that itself.
@@ -81,7 +81,7 @@ struct device_program *load_program(struct command *command, enum device_kind ki
                                     const struct program_source *source);
 
 // report.c. These write to standard output.
-void list_devices(struct arena *arena);
+void list_devices(const struct command *command);
 void print_storage(struct arena *arena, const struct storage *storage);
 // Returns whether the storage, as the first device left it, agrees with the second device's `other`.
 bool compare_storage(const struct command *command, const struct storage *storage, const uint8_t *other);

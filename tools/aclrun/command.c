@@ -24,6 +24,8 @@ const char usage[] = "Usage: aclrun FILE [OPTION...] --global X[,Y[,Z]] ARG... [
                      "  --options TEXT      build options for a .cl file\n"
                      "  --compare [A,]B     run a .cl file on two devices, and show where results differ\n"
                      "  --ulp N             let compared floating-point results differ by N ulp\n"
+                     "  --tuple-limit N     stop the simulator after N tuples in one work-group\n"
+                     "  --table-error N     move the simulator's table results by up to N ulp\n"
                      "  --list-devices      list the devices of this machine\n"
                      "\n"
                      "What is shown:\n"
@@ -49,15 +51,16 @@ const char usage[] = "Usage: aclrun FILE [OPTION...] --global X[,Y[,Z]] ARG... [
                      "  sampler:MODE,..     a sampler, such as sampler:normalized,repeat,linear\n";
 
 static const struct option options[] = {
-    {"kernel", required_argument, NULL, 'k'},  {"global", required_argument, NULL, 'g'},
-    {"local", required_argument, NULL, 'l'},   {"offset", required_argument, NULL, 'o'},
-    {"spec", required_argument, NULL, 's'},    {"then", no_argument, NULL, 't'},
-    {"device", required_argument, NULL, 'd'},  {"options", required_argument, NULL, 'O'},
-    {"compare", required_argument, NULL, 'c'}, {"ulp", required_argument, NULL, 'u'},
-    {"list-devices", no_argument, NULL, 'L'},  {"print", no_argument, NULL, 'p'},
-    {"repeat", required_argument, NULL, 'r'},  {"stats", no_argument, NULL, 'S'},
-    {"profile", no_argument, NULL, 'P'},       {"help", no_argument, NULL, 'h'},
-    {"version", no_argument, NULL, 'V'},       {0},
+    {"kernel", required_argument, NULL, 'k'},      {"global", required_argument, NULL, 'g'},
+    {"local", required_argument, NULL, 'l'},       {"offset", required_argument, NULL, 'o'},
+    {"spec", required_argument, NULL, 's'},        {"then", no_argument, NULL, 't'},
+    {"device", required_argument, NULL, 'd'},      {"options", required_argument, NULL, 'O'},
+    {"compare", required_argument, NULL, 'c'},     {"ulp", required_argument, NULL, 'u'},
+    {"list-devices", no_argument, NULL, 'L'},      {"print", no_argument, NULL, 'p'},
+    {"repeat", required_argument, NULL, 'r'},      {"stats", no_argument, NULL, 'S'},
+    {"profile", no_argument, NULL, 'P'},           {"help", no_argument, NULL, 'h'},
+    {"version", no_argument, NULL, 'V'},           {"table-error", required_argument, NULL, 'e'},
+    {"tuple-limit", required_argument, NULL, 'T'}, {0},
 };
 
 enum { MOST_REPEATS = 1000000 };
@@ -148,6 +151,8 @@ static bool apply_option(struct command *command, int letter, const char *value)
     case 'c': return parse_comparison(command, value);
     case 'u': return parse_count(command, "--ulp", value, 0, UINT32_MAX, &command->ulp_tolerance);
     case 'r': return parse_count(command, "--repeat", value, 1, MOST_REPEATS, &command->repeat_count);
+    case 'e': return parse_count(command, "--table-error", value, 0, INT16_MAX, &command->table_error);
+    case 'T': return parse_count(command, "--tuple-limit", value, 1, UINT32_MAX, &command->tuple_limit);
     case 'd': command->has_device = true; return parse_device(command, value, command->devices);
     case 'k': step->kernel_name = value; break;
     case 't': vector_push(command->arena, &command->steps, (struct step){.kernel_name = step->kernel_name}); break;

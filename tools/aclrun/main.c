@@ -126,7 +126,7 @@ static bool run_step(struct command *command, struct device *device, struct devi
 
 static bool run_on(struct command *command, struct device_choice choice, const struct program_source *source)
 {
-    struct device *device = open_device(command->arena, command->diagnostics, choice);
+    struct device *device = open_device(command, command->diagnostics, choice);
     if (!device)
         return false;
     struct device_program *program = load_program(command, choice.kind, device, source);
@@ -179,7 +179,7 @@ int main(int argc, char **argv)
     else if (has_succeeded && command.shows_version)
         puts("aclrun " ACLRUN_VERSION);
     else if (has_succeeded && command.lists_devices)
-        list_devices(&arena);
+        list_devices(&command);
     else if (has_succeeded)
         has_succeeded = run(&command);
     if (fflush(stdout) || ferror(stdout))

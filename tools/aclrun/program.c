@@ -20,7 +20,7 @@ struct compiler_functions {
 
 enum program_kind { PROGRAM_SOURCE, PROGRAM_SPIRV, PROGRAM_BIFROST };
 
-struct device *open_device(struct arena *arena, struct diagnostics *diagnostics, struct device_choice choice)
+struct device *open_device(const struct command *command, struct diagnostics *diagnostics, struct device_choice choice)
 {
     static struct device *(*const openers[])(const struct device_request *) = {
         [DEVICE_VULKAN] = open_vulkan_device,
@@ -28,7 +28,11 @@ struct device *open_device(struct arena *arena, struct diagnostics *diagnostics,
         [DEVICE_MALI] = open_mali_device,
         [DEVICE_OPENCL] = open_opencl_device,
     };
-    return openers[choice.kind](&(struct device_request){arena, diagnostics, choice.index});
+    return openers[choice.kind](&(struct device_request){.arena = command->arena,
+                                                         .diagnostics = diagnostics,
+                                                         .index = choice.index,
+                                                         .table_error = command->table_error,
+                                                         .tuple_limit = command->tuple_limit});
 }
 
 // The name counts too, so that a damaged binary is refused as one and not read as source.

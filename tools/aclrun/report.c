@@ -12,12 +12,13 @@
 
 enum { LINE_WIDTH = 100, SHOWN_DIFFERENCES = 8 };
 
-void list_devices(struct arena *arena)
+void list_devices(const struct command *command)
 {
+    struct arena *arena = command->arena;
     struct diagnostics ignored = {.text.arena = arena};
     for (enum device_kind kind = 0; kind < DEVICE_KIND_COUNT; kind++)
         for (uint32_t index = 0; index == 0 || kind != DEVICE_SIMULATOR; index++) {
-            struct device *device = open_device(arena, &ignored, (struct device_choice){kind, index});
+            struct device *device = open_device(command, &ignored, (struct device_choice){kind, index});
             if (!device)
                 break;
             const char *name = device_kind_names[kind];

@@ -1,0 +1,81 @@
+"""Compiles and runs generated programs, on the host for the right answers and then on a target."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from generate import BATCH, PRELUDE, uses_generic_space
+from runner import TARGET_OF_DEVICE, Failure, execute, run_variant
+from scope import POOL_SIZE
+from script import GPUS, LAYOUTS, InOut, Local, Plan, Value
+from statements import GROUP_COUNT, GROUP_SIZE
+
+CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "clang"
+# Unoptimised, so that the reference shares no pass with the compiler; and stopping on undefined behaviour.
+HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
+                "-fsanitize=signed-integer-overflow,integer-divide-by-zero,bounds,alignment,null,float-cast-overflow").split()
+
+ITEMS = GROUP_SIZE * GROUP_COUNT
+# As in host/driver.c. The kernel writes the first four.
+BUFFERS = np.dtype([("hashes", "u4", ITEMS), ("counters", "u4", 4), ("first", "u1", ITEMS * POOL_SIZE),
+                    ("second", "u1", ITEMS * POOL_SIZE), ("input", "u1", ITEMS * POOL_SIZE), ("table", "u1", POOL_SIZE)])
+OUTPUTS = BUFFERS.names[:4]
+SCRATCH_SIZE = 8192
+INITIAL_BYTES = f"((np.arange({BUFFERS.itemsize}, dtype=np.uint64) + 9) ** 3 * 2654435761 >> 17).astype(np.uint8)"
+INITIAL = eval(INITIAL_BYTES).view(BUFFERS)[0]  # the text goes into reduced tests
+
+
+def options_for(seed, device):
+    """A seed's options depend only on its batch, so it fails the same way alone."""
+    random = Random(f"{device} {seed // BATCH}")
+    options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
+    options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
+    if device == "vulkan":
+        options += random.choice(["", *LAYOUTS]).split()
+    elif device == "sim":
+        options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
+    return options
+
+
+def write_source(programs, path, has_host_entries=False):
+    path.write_text(PRELUDE + "".join(f"{program.tree}{program.host_entry() * has_host_entries}" for program in programs))
+    return path
+
+
+def host_results(programs, folder):
+    """Each program's buffers after it has run."""
+    library = folder / "host.so"
+    execute([CLANG, *HOST_OPTIONS, write_source(programs, folder / "host.cl", True), "-lgcc", "-o", library], os.environ)
+    done = subprocess.run(["fuzz-host", library, *(f"host_{program.kernel}" for program in programs)],
+                          input=INITIAL.tobytes(), capture_output=True, timeout=60)
+    if done.returncode:
+        raise Failure(f"fuzz-host: exit status {done.returncode}: {done.stderr.decode()}")
+    return np.frombuffer(done.stdout, BUFFERS)
+
+
+def check(programs, results, device, options, folder):
+    """Returns what went wrong on the device, or None."""
+    plan = Plan(TARGET_OF_DEVICE[device])
+    inputs = InOut(np.zeros(SCRATCH_SIZE, np.uint8), None), INITIAL["input"], INITIAL["table"]
+    for program, result in zip(programs, results):
+        plan.run(program.kernel, ITEMS, *(InOut(INITIAL[name], result[name]) for name in OUTPUTS), *inputs,
+                 Local(GROUP_SIZE * POOL_SIZE), *(Value(data) for _, data in program.values), local=GROUP_SIZE)
+    try:
+        run_variant(write_source(programs, folder / "kernel.cl"), plan, device, options, folder, os.environ, False)
+    except Failure as failure:
+        return str(failure)
+    return None
+
+
+def summary(fault):
+    """What stays the same about a fault while its program shrinks."""
+    if "values are wrong" in fault:
+        return "wrong results"
+    lines = fault.split("\n")
+    message = next((line for line in lines[1:] if "error" in line), " ".join(lines[1:3]))
+    words = re.sub(r"'[^']*'|\S*[\d%]\S*", "", message.split("error:", 1)[-1]).split()
+    return " ".join([lines[0].split()[0] + ":", *words[:9]])

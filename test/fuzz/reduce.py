@@ -1,0 +1,109 @@
+"""Shrinks a failing program, and writes it as an execution test."""
+
+import re
+import zlib
+from collections import deque
+
+from check import BUFFERS, INITIAL, INITIAL_BYTES, ITEMS, OUTPUTS, SCRATCH_SIZE
+from generate import PRELUDE
+from scope import POOL_SIZE
+from statements import GROUP_SIZE
+from tree import indented
+
+
+def descendants_of_kind(node, kind):
+    """Only the outermost ones."""
+    for child in node.children():
+        yield from [child] if child.kind == kind else descendants_of_kind(child, kind)
+
+
+def attempt(changes, still_fails):
+    """Gives each node its new parts, and keeps them if the program still fails."""
+    saved = [(node, node.parts) for node, _ in changes]
+    for node, parts in changes:
+        node.parts = parts
+    if still_fails():
+        return True
+    for node, parts in saved:
+        node.parts = parts
+    return False
+
+
+def simplify_all(nodes, still_fails):
+    """Makes as many of the nodes as it can their simplest, by halves. Later ones go first, as they use earlier ones."""
+    if not nodes:
+        return False
+    if attempt([(node, [node.simplest]) for node in nodes], still_fails):
+        return True
+    middle = len(nodes) // 2
+    return bool(middle) and simplify_all(nodes[middle:], still_fails) | simplify_all(nodes[:middle], still_fails)
+
+
+def cuttable_within(node):
+    """The outermost descendants that are not yet their simplest."""
+    for child in node.children():
+        if child.simplest is None:
+            yield from cuttable_within(child)
+        elif len(str(child)) > len(child.simplest):
+            yield child
+
+
+def reduce_once(root, still_fails):
+    has_shrunk, queue = False, deque([root])
+    while queue:
+        node = queue.popleft()
+        has_shrunk |= simplify_all(list(cuttable_within(node)), still_fails)
+        alike = [each for each in descendants_of_kind(node, node.kind)
+                 if node.kind and len(each.simplest) < len(str(each))]
+        if any(attempt([(node, each.parts)], still_fails) for each in alike[:3]):
+            has_shrunk = True
+            queue.appendleft(node)
+        else:
+            queue.extend(reversed(list(cuttable_within(node))))
+    return has_shrunk
+
+
+def reduce(root, still_fails):
+    verdicts = {}
+
+    def remembered():
+        text = str(root)
+        if text not in verdicts:
+            verdicts[text] = still_fails()
+        return verdicts[text]
+
+    while reduce_once(root, remembered):
+        pass
+
+
+def used_prelude(source):
+    kept = ""
+    for line in reversed(PRELUDE.splitlines(keepends=True)):
+        name = re.search(r"any_\w+|mix_\w+", line)
+        if re.search(rf"\b{name[0]}\b" if name else "half", source + kept):
+            kept = line + kept
+    return kept
+
+
+def output_text(name, result):
+    if (result[name] == INITIAL[name]).all():
+        return f"InOut(initial['{name}'], initial['{name}'])"
+    if result[name].size <= ITEMS:
+        return f"InOut(initial['{name}'], {result[name].tolist()})"
+    return f"InOut(initial['{name}'], lambda got: zlib.crc32(got) == {zlib.crc32(result[name]):#x})"
+
+
+def as_test(program, result, device, options, fault):
+    source = indented(str(program.tree))
+    arguments = [*(output_text(name, result) for name in OUTPUTS), f"InOut(np.zeros({SCRATCH_SIZE}, uint8), None)",
+                 f"initial['input'], initial['table'], Local({GROUP_SIZE * POOL_SIZE})",
+                 *(f"Value(bytes.fromhex('{data.hex()}'))" for _, data in program.values)]
+    language = " ".join(option for option in options if option.startswith(("-w", "-O", "-cl-std", "-cl-fast")))
+    layout = " ".join(option for option in options if option not in language.split())
+    lines = [f"// Reduced from seed {program.seed}, which failed on {device} with {fault}.", "",
+             used_prelude(source), source, "/* TEST", "import zlib", f"options('{language}')",
+             *[f"if target == '{'vulkan' if device == 'vulkan' else 'bifrost'}':", f"    options('{layout}')"] * bool(layout),
+             f"initial = {INITIAL_BYTES}.view({BUFFERS.descr})[0]",
+             f"run('{program.kernel}', {ITEMS},", *(f"    {argument}," for argument in arguments),
+             f"    local={GROUP_SIZE})", "*/", ""]
+    return "\n".join(lines)
