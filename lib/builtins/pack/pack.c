@@ -40,8 +40,6 @@ static void add_prefix(LLVMValueRef value, const char *prefix, const char *middl
 static void run_passes(LLVMModuleRef module, const char *passes)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
-    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
     LLVMErrorRef error = LLVMRunPasses(module, passes, NULL, options);
     if (error)
         errx(1, "%s", LLVMGetErrorMessage(error));
@@ -156,7 +154,11 @@ int main(int argc, char **argv)
     if (argc != 3)
         errx(1, "usage: pack MODULE PIECES.inc");
     // Work-items that disagree run both sides of a branch anyway, so a branch that is not RARELY becomes a select.
-    const char *const options[] = {"pack", "-two-entry-phi-node-folding-threshold=64", "-phi-node-folding-threshold=64",
+    const char *const options[] = {"pack",
+                                   "-vectorize-loops=false",
+                                   "-vectorize-slp=false",
+                                   "-two-entry-phi-node-folding-threshold=64",
+                                   "-phi-node-folding-threshold=64",
                                    "-max-speculation-depth=64"};
     LLVMParseCommandLineOptions(sizeof options / sizeof *options, options, NULL);
     LLVMContextRef context = LLVMContextCreate();
