@@ -12,7 +12,7 @@ aclc_component(compile
     pipeline.c
     reflect.c
     settle.c
-  USES json-c aclc_bifrost_isa aclc_frontend aclc_builtins aclc_lower aclc_spirv $<TARGET_NAME_IF_EXISTS:aclc_codegen> $<TARGET_NAME_IF_EXISTS:aclc_bifrost_codegen>)
+  USES json-c aclc_bifrost_isa aclc_frontend aclc_builtins aclc_lower aclc_spirv aclc_bifrost_codegen)
 target_compile_definitions(aclc_compile PRIVATE ACLC_VERSION="${PROJECT_VERSION}")
 
 aclc_component(pending SOURCES pending.c USES aclc_llvm_headers)

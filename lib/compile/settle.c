@@ -97,7 +97,7 @@ static void settle_spirv(struct options *options)
 static bool settle_bifrost(struct options *options, struct diagnostics *diagnostics)
 {
     options->bifrost.line_tables = options->frontend.line_tables;
-    options->bifrost.gpu = (const void *)bi_gpu_named(options->gpu);
+    options->bifrost.gpu = bi_gpu_named(options->gpu);
     if (options->bifrost.gpu)
         return true;
     struct bytes names = {.arena = diagnostics->text.arena};

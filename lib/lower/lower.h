@@ -12,6 +12,8 @@ bool optimise(struct program *program);
 // Brings the module to the form of docs/lowered-form.md. The operations that the target lacks must be linked.
 bool lower(struct program *program);
 
+// Whether print_after asks for this pass.
+bool wants_dump(const struct program *program, const char *name);
 // Ends a pass: honours print_after and verify_each.
 bool finish_pass(struct program *program, const char *name);
 bool finish_function_pass(struct program *program, LLVMValueRef function, const char *name);

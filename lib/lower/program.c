@@ -34,7 +34,7 @@ bool report_unsupported(struct program *program, LLVMValueRef value, const char 
 }
 
 // Pass names are spelled with '-' on the command line and with '_' in the source.
-static bool wants_dump(const struct program *program, const char *name)
+bool wants_dump(const struct program *program, const char *name)
 {
     const char *wanted = program->options.print_after;
     if (!wanted || !strcmp(wanted, "all"))

@@ -4,10 +4,10 @@
 
 #include "lower/program.h"
 
-struct gpu;
+struct bi_gpu;
 
 struct bifrost_options {
-    const struct gpu *gpu;
+    const struct bi_gpu *gpu;
     bool line_tables; // -g
 };
 

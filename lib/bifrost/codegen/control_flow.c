@@ -1,0 +1,60 @@
+// Makes the branches final: empty blocks are bypassed, a branch to an empty end of the kernel ends the thread at once,
+// and a block jumps if its successor does not come next.
+//
+// An empty block that goes back to a loop header stays, because threads meet there before the next iteration.
+#include "bifrost/bir/build.h"
+#include "bifrost/codegen/passes.h"
+
+static bool can_bypass(const struct bir_block *block)
+{
+    return !block->first && (!block->successors[0] || block->successors[0]->index > block->index);
+}
+
+static void bypass_empty_blocks(struct bir_function *function)
+{
+    struct bir_block **blocks = arena_array(function->arena, struct bir_block *, function->block_count);
+    bir_for_each_block (block, function)
+        blocks[block->index] = block;
+    // Each entry becomes the block that stands in for it.
+    struct bir_block *next = NULL;
+    for (uint32_t i = function->block_count; i-- > 0;) {
+        struct bir_block *block = blocks[i];
+        if (i && can_bypass(block)) {
+            blocks[i] = block->successors[0] ? blocks[block->successors[0]->index] : NULL;
+        } else {
+            block->next = next;
+            block->predecessors.count = 0;
+            next = block;
+        }
+    }
+    bir_for_each_block (block, function) {
+        bir_for_each_successor (successor, block)
+            *successor = blocks[(*successor)->index];
+    }
+    if (!function->entry->first && function->entry->successors[0])
+        function->entry = function->entry->next;
+}
+
+void finish_control_flow(struct bir_function *function)
+{
+    bypass_empty_blocks(function);
+    bir_for_each_block (block, function) {
+        if (bir_branch_of(block) && block->successors[0] == block->successors[1]) {
+            bir_remove(block, block->last);
+            block->successors[1] = NULL;
+        }
+        for (unsigned side = 0; side < 2; side++)
+            bir_add_edge(function, block, side, block->successors[side]);
+    }
+    bir_for_each_block (block, function) {
+        struct bir_block *successor = block->successors[0];
+        if (bir_branch_of(block)) {
+            if (!successor || successor != block->next)
+                bir_split_edge(function, block, 0);
+        } else if (successor && successor != block->next) {
+            struct bir_builder builder = bir_builder_at_end(function, block);
+            bir_emit(&builder, BI_OP_JUMP, 0, BIR_SOURCES(bir_literal(0)), 0);
+        }
+    }
+    bir_number_blocks(function);
+}
