@@ -78,7 +78,7 @@ static LLVMValueRef expand_conversion(struct call *call)
     bool is_from_float = call->types[0].kind == TYPE_FLOAT;
     unsigned bits = scalar_bits(call->result);
     if (is_integer_type(scalar_type(call->result))) {
-        struct integer_range to = range_of(bits, call->suffix[0] != 'u');
+        struct integer_range to = range_of(bits, call->variant == TYPE_SIGNED);
         return (is_from_float ? float_to_integer : integer_to_integer)(call, to, strstr(call->suffix, "_sat"));
     }
     LLVMValueRef x = call->arguments[0];
@@ -88,11 +88,17 @@ static LLVMValueRef expand_conversion(struct call *call)
     return float_to_float(call, x);
 }
 
-#define CONVERSIONS_TO(type, letter) {"convert_" type "*", letter ":T", expand_conversion, 0}
-
 const struct builtin conversion_builtins[] = {
-    CONVERSIONS_TO("char", "j"),   CONVERSIONS_TO("uchar", "j"),  CONVERSIONS_TO("short", "j"),
-    CONVERSIONS_TO("ushort", "j"), CONVERSIONS_TO("int", "j"),    CONVERSIONS_TO("uint", "j"),
-    CONVERSIONS_TO("long", "j"),   CONVERSIONS_TO("ulong", "j"),  CONVERSIONS_TO("half", "n"),
-    CONVERSIONS_TO("float", "n"),  CONVERSIONS_TO("double", "n"), {0},
+    {"convert_char*", "j:T", expand_conversion, TYPE_SIGNED},
+    {"convert_uchar*", "j:T", expand_conversion, TYPE_UNSIGNED},
+    {"convert_short*", "j:T", expand_conversion, TYPE_SIGNED},
+    {"convert_ushort*", "j:T", expand_conversion, TYPE_UNSIGNED},
+    {"convert_int*", "j:T", expand_conversion, TYPE_SIGNED},
+    {"convert_uint*", "j:T", expand_conversion, TYPE_UNSIGNED},
+    {"convert_long*", "j:T", expand_conversion, TYPE_SIGNED},
+    {"convert_ulong*", "j:T", expand_conversion, TYPE_UNSIGNED},
+    {"convert_half*", "n:T", expand_conversion, TYPE_FLOAT},
+    {"convert_float*", "n:T", expand_conversion, TYPE_FLOAT},
+    {"convert_double*", "n:T", expand_conversion, TYPE_FLOAT},
+    {0},
 };
