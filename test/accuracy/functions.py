@@ -53,6 +53,7 @@ STANDARD = [
     Function("x/y", np.divide, 2.5, 1, 0.5, "xx", "x / y"),
     Function("1/x", np.reciprocal, 2.5, 1, 0.5, "x", "1 / x"),
     Function("x/3", lambda x: x / 3, 2.5, 1, 0.5, "x", "x / 3"),
+    Function("x/sqrt(y)", lambda x, y: x / np.sqrt(y), 5.5, 2, 1.5, "xx", "x / sqrt(y)"),
     Function("acos", np.arccos, 4),
     Function("acosh", np.arccosh, 4),
     Function("acospi", lambda x: np.arccos(x) / ref.PI, 5),

@@ -26,6 +26,14 @@ OVERLOAD float __divide_by_moderate(float x, float y)
     return divide_by_moderate(x, y);
 }
 
+// x is a normal number of at most 1. If y is too large for the device, the quotient is subnormal and may flush.
+OVERLOAD float __divide_fraction(float x, float y)
+{
+    if (has_exponent_instructions())
+        return __acl_ldexp(divide_by_moderate(x, __acl_mantissa(y)), -__acl_exponent(y));
+    return divide_by_moderate(x, y);
+}
+
 // With exponent instructions, all but two operations depend only on y, and so may leave a loop.
 OVERLOAD float __divide(float x, float y)
 {

@@ -97,6 +97,16 @@ static LLVMValueRef multiply_by_constant_reciprocal(const struct operation *oper
     return LLVMBuildFPCast(builder, LLVMBuildFMul(builder, dividend, reciprocal, ""), operation->type, "");
 }
 
+// x * rsqrt(y) is nearer to the truth than x / sqrt(y) has to be.
+static LLVMValueRef multiply_by_rsqrt(const struct operation *operation, bool is_rough)
+{
+    struct operation root = *operation;
+    root.operands[0] = LLVMGetOperand(operation->operands[1], 0);
+    root.count = 1;
+    LLVMValueRef inverse = call_library(&root, is_rough ? "native_rsqrt" : "rsqrt");
+    return LLVMBuildFMul(operation->builder, operation->operands[0], inverse, "");
+}
+
 static LLVMValueRef expand_division(const struct operation *operation)
 {
     LLVMValueRef dividend = operation->operands[0], divisor = operation->operands[1];
@@ -106,11 +116,16 @@ static LLVMValueRef expand_division(const struct operation *operation)
         return call_library(operation, "__divide_exactly");
     if (!has_division && is_normal_both_ways(constant_magnitude(divisor)))
         return multiply_by_constant_reciprocal(operation);
-    if (has_flag(operation->instruction, LLVMFastMathAllowReciprocal))
+    bool is_rough = has_flag(operation->instruction, LLVMFastMathAllowReciprocal);
+    if (scalar_bits(operation->type) == 32 && called_intrinsic(divisor) == INTRINSIC_SQRT &&
+        has_flag(divisor, LLVMFastMathApproxFunc))
+        return multiply_by_rsqrt(operation, is_rough);
+    if (is_rough)
         return call_library(operation, "__divide_roughly");
-    // Where the divisor is too large for the device, a quotient of at most 1 is subnormal and may flush.
-    bool may_flush = constant_magnitude(dividend) <= 1 && !operation->program->target.keeps_subnormals;
-    return call_library(operation, is_moderate(divisor) || may_flush ? "__divide_by_moderate" : "__divide");
+    if (is_moderate(divisor))
+        return call_library(operation, "__divide_by_moderate");
+    double size = constant_magnitude(dividend);
+    return call_library(operation, size >= FLT_MIN && size <= 1 ? "__divide_fraction" : "__divide");
 }
 
 static LLVMValueRef expand_sqrt(const struct operation *operation)

@@ -146,17 +146,12 @@ static struct division divide_by_variable(LLVMBuilderRef builder, LLVMValueRef d
     return combine(builder, result, divide_by_comparing(builder, result.remainder, divisor));
 }
 
-// The library's division is a loop, which no later pass would share, so a matching one in the block is reused.
 static struct division divide_longs(const struct operation *operation, LLVMValueRef dividend, LLVMValueRef divisor)
 {
     LLVMBuilderRef builder = operation->builder;
-    LLVMValueRef both = map_get(operation->long_divisions, dividend);
-    if (!both || LLVMGetOperand(both, 0) != dividend || LLVMGetOperand(both, 1) != divisor ||
-        LLVMGetInstructionParent(both) != LLVMGetInsertBlock(builder)) {
-        LLVMValueRef arguments[] = {dividend, divisor};
-        both = build_library_call(operation->program, builder, "__divide_longs", arguments, COUNT_OF(arguments));
-        map_put(operation->long_divisions, dividend, both);
-    }
+    LLVMValueRef arguments[] = {dividend, divisor};
+    LLVMValueRef both =
+        build_library_call(operation->program, builder, "__divide_longs", arguments, COUNT_OF(arguments));
     return (struct division){LLVMBuildExtractElement(builder, both, constant_like(dividend, 0), ""),
                              LLVMBuildExtractElement(builder, both, constant_like(dividend, 1), "")};
 }
@@ -242,16 +237,12 @@ static struct range range_of_operand(const struct operation *operation, unsigned
     return (struct range){most, false};
 }
 
-static LLVMValueRef expand_division(const struct operation *operation)
+// Works at 32 bits if the operands fit, and otherwise at 64.
+static struct division divide(const struct operation *operation, bool is_signed)
 {
-    if (scalar_bits(operation->type) > 64)
-        return NULL;
     LLVMBuilderRef builder = operation->builder;
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(operation->instruction);
-    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
     struct range ranges[] = {range_of_operand(operation, 0, is_signed), range_of_operand(operation, 1, is_signed)};
     is_signed = ranges[0].may_be_negative || ranges[1].may_be_negative;
-
     bool fits_32_bits = scalar_bits(operation->type) <= 32 ||
                         MAX(ranges[0].most, ranges[1].most) <= (is_signed ? (uint64_t)INT32_MAX : UINT32_MAX);
     LLVMTypeRef type = integers_like(operation->type, fits_32_bits ? 32 : 64);
@@ -259,9 +250,40 @@ static LLVMValueRef expand_division(const struct operation *operation)
     LLVMValueRef divisor = LLVMBuildIntCast2(builder, operation->operands[1], type, is_signed, "");
     struct division result = is_signed ? divide_signed(operation, dividend, ranges[0].most, divisor)
                                        : divide_unsigned(operation, dividend, ranges[0].most, divisor);
-    bool wants_quotient = opcode == LLVMUDiv || opcode == LLVMSDiv;
-    return LLVMBuildIntCast2(builder, wants_quotient ? result.quotient : result.remainder, operation->type, is_signed,
-                             "");
+    return (struct division){LLVMBuildIntCast2(builder, result.quotient, operation->type, is_signed, ""),
+                             LLVMBuildIntCast2(builder, result.remainder, operation->type, is_signed, "")};
+}
+
+struct long_division {
+    LLVMValueRef divisor;
+    LLVMBasicBlockRef block;
+    bool is_signed;
+    struct division result;
+};
+
+// The library's division is a loop, which no later pass would share, so a matching one in the block is reused.
+static struct division divide_once(const struct operation *operation, bool is_signed)
+{
+    LLVMValueRef dividend = operation->operands[0], divisor = operation->operands[1];
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(operation->instruction);
+    struct long_division *known = map_get(operation->long_divisions, dividend);
+    if (!known || known->divisor != divisor || known->block != block || known->is_signed != is_signed) {
+        known = arena_array(operation->program->arena, struct long_division, 1);
+        *known = (struct long_division){divisor, block, is_signed, divide(operation, is_signed)};
+        map_put(operation->long_divisions, dividend, known);
+    }
+    return known->result;
+}
+
+static LLVMValueRef expand_division(const struct operation *operation)
+{
+    unsigned bits = scalar_bits(operation->type);
+    if (bits > 64)
+        return NULL;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(operation->instruction);
+    bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    struct division result = bits > 32 ? divide_once(operation, is_signed) : divide(operation, is_signed);
+    return opcode == LLVMUDiv || opcode == LLVMSDiv ? result.quotient : result.remainder;
 }
 
 // Every integer that is finite as a half is exact as a float, so going through float rounds only once.

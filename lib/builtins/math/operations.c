@@ -69,10 +69,12 @@ static LLVMValueRef expand_lanes(struct operation *operation, lane_expander *exp
     return result;
 }
 
+// Nothing is erased until all has been built, so that expanders see their operands as the optimiser left them.
 static bool replace_operations(struct linker *linker, LLVMValueRef function, bool *has_changed)
 {
     struct program *program = linker->program;
     struct map long_divisions = {.arena = program->arena};
+    values replaced = {0}, replacements = {0};
     for_each_instruction_in_function (instruction, function) {
         lane_expander *expand = choose_integer_expander(program, instruction);
         if (!expand)
@@ -92,9 +94,13 @@ static bool replace_operations(struct linker *linker, LLVMValueRef function, boo
         if (!replacement)
             return report_unsupported(program, instruction, "this arithmetic is not supported on %u-bit numbers",
                                       scalar_bits(LLVMTypeOf(LLVMGetOperand(instruction, 0))));
-        replace_instruction(instruction, replacement);
-        *has_changed = true;
+        vector_push(program->arena, &replaced, instruction);
+        vector_push(program->arena, &replacements, replacement);
     }
+    *has_changed |= replaced.count > 0;
+    // Backwards, because one replacement may be an earlier operation itself, as in x / 1.
+    while (replaced.count)
+        replace_instruction(vector_pop(&replaced), vector_pop(&replacements));
     return true;
 }
 

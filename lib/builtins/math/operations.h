@@ -24,7 +24,7 @@ struct operation {
     LLVMTypeRef type;         // of the lane's result
     LLVMValueRef operands[MOST_OPERANDS];
     unsigned count;
-    struct map *long_divisions; // from a dividend to its latest call of the 64-bit division
+    struct map *long_divisions; // from a dividend to its latest 64-bit division
 };
 
 typedef LLVMValueRef lane_expander(const struct operation *operation);
