@@ -13,6 +13,7 @@ aclc_component(spirv
     function.c
     graph.c
     images.c
+    indices.c
     instructions.c
     launch.c
     layout.c

@@ -21,9 +21,10 @@ struct offset offset_of(struct emitter *e, LLVMValueRef call)
     LLVMValueRef value = LLVMGetOperand(call, 1);
     const struct spirv_place *place = place_of(e, constant_operand(call, 0));
     uint32_t start = place && place->offset != NOT_CHOSEN ? place->offset : 0;
+    unsigned shift = map_get_number(&e->offset_shifts, call);
     if (LLVMIsConstant(value) && scalar_bits(LLVMTypeOf(value)) == 32)
-        return (struct offset){0, start + (uint32_t)constant_bits(value)};
-    return (struct offset){value_id(e, value), start};
+        return (struct offset){.constant = start + ((uint32_t)constant_bits(value) << shift)};
+    return (struct offset){value_id(e, value), shift, start};
 }
 
 // Writes the optional last operands of OpLoad and OpStore, and returns how many there are.
@@ -183,7 +184,7 @@ static void emit_store(const struct access *a, uint32_t data)
 
 static uint32_t load_address(struct emitter *e, uint32_t object)
 {
-    struct access access = {.e = e, .object = object, .offset = {0, place_of(e, object)->offset}, .bytes = 8};
+    struct access access = {.e = e, .object = object, .offset.constant = place_of(e, object)->offset, .bytes = 8};
     return OP(e, SpvOpBitcast, type_uint(e->module, 64), emit_load(&access));
 }
 

@@ -69,6 +69,7 @@ struct emitter {
     struct map values;    // the ids of its parameters and instructions
     struct map homes;     // variables for the values that no longer dominate all their uses
     struct map phis;
+    struct map offset_shifts; // for an access whose offset counts units larger than bytes
     LLVMMetadataRef position; // of the last OpLine in this block
 };
 

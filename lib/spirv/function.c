@@ -163,7 +163,8 @@ bool emit_function(struct emitter *e, struct function *function)
     e->function = function;
     e->section = SECTION_BODY;
     e->flow = (struct flow){.arena = &scratch};
-    e->values = e->homes = e->phis = (struct map){.arena = &scratch};
+    e->values = e->homes = e->phis = e->offset_shifts = (struct map){.arena = &scratch};
+    recover_indices(e);
     struct node *too_deep = read_graph(&e->flow, function->value);
     if (too_deep) {
         report_unsupported(e->program, LLVMGetBasicBlockTerminator(too_deep->block),
@@ -173,6 +174,6 @@ bool emit_function(struct emitter *e, struct function *function)
         emit_steps(e);
     }
     arena_free(&scratch);
-    e->flow.arena = e->values.arena = e->homes.arena = e->phis.arena = NULL;
+    e->flow.arena = e->values.arena = e->homes.arena = e->phis.arena = e->offset_shifts.arena = NULL;
     return !e->program->diagnostics->error_count;
 }

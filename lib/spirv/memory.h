@@ -10,9 +10,10 @@ struct element {
     bool is_long;  // ulong rather than uint2
 };
 
-// Bytes into an object: an id plus a constant. The id may be 0.
+// Bytes into an object: an id shifted left, plus a constant. The id may be 0.
 struct offset {
     uint32_t variable;
+    unsigned shift;
     uint32_t constant;
 };
 
@@ -27,6 +28,9 @@ uint32_t element_pointer(struct emitter *e, uint32_t object, struct element elem
 const struct spirv_place *place_of(const struct emitter *e, uint32_t object);
 uint32_t load_push_constant(struct emitter *e, uint32_t offset);
 uint32_t emit_buffer_size(struct emitter *e, LLVMValueRef call);
+
+// indices.c: rewrites the offsets of the function's accesses, and fills in the emitter's offset_shifts.
+void recover_indices(struct emitter *e);
 
 // access.c
 struct offset offset_of(struct emitter *e, LLVMValueRef call);

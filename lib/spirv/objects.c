@@ -234,8 +234,10 @@ static uint32_t index_of(struct emitter *e, struct offset offset, uint32_t size,
 {
     if (!offset.variable)
         return constant_word(e->module, offset.constant / size & (count - 1));
-    uint32_t bytes = word_op(e, SpvOpIAdd, offset.variable, offset.constant);
-    uint32_t index = word_op(e, SpvOpShiftRightLogical, bytes, ceil_log2(size));
+    unsigned wanted = ceil_log2(size), common = MIN(wanted, offset.shift);
+    uint32_t index = word_op(e, SpvOpShiftLeftLogical, offset.variable, offset.shift - common);
+    index = word_op(e, SpvOpIAdd, index, offset.constant >> common);
+    index = word_op(e, SpvOpShiftRightLogical, index, wanted - common);
     return count ? word_op(e, SpvOpBitwiseAnd, index, count - 1) : index;
 }
 
