@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclc)
-set(programs aclspv aclrun)
+set(programs aclspv aclbi-dis aclrun)
 
 install(TARGETS aclc ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
@@ -32,6 +32,7 @@ endfunction()
 if(ACLC_HELP2MAN)
   add_manual_page(aclspv aclspv "compile OpenCL C to SPIR-V for Vulkan")
   add_manual_page(aclbi aclspv "compile OpenCL C to Mali Bifrost machine code")
+  add_manual_page(aclbi-dis aclbi-dis "disassemble and check Mali Bifrost machine code")
   add_manual_page(aclrun aclrun "run a kernel on Vulkan, Mali, the Bifrost simulator or OpenCL")
 else()
   message(WARNING "help2man was not found, so there will be no manual pages")

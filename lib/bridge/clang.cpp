@@ -168,6 +168,11 @@ class Watcher
         stop_if(job.saw_include(job.user, file.getName().str().c_str(), file.getSize()), location);
     }
 
+    void saw_macro(const Token &name)
+    {
+        stop_if(job.saw_token(job.user, TOKEN_PREPROCESSED, 0), name.getLocation());
+    }
+
     // Comes before the IR generator sees the declaration.
     void saw_declaration(Decl *decl)
     {
@@ -204,7 +209,8 @@ class Watcher
     {
         unsigned count = compiler.getPreprocessor().getTokenCount();
         bool is_parsed = std::exchange(parsed_tokens, count) != count;
-        if (const char *error = job.saw_token(job.user, is_parsed ? classify(token) : TOKEN_PREPROCESSED))
+        size_t length = token.isAnnotation() ? 0 : token.getLength();
+        if (const char *error = job.saw_token(job.user, is_parsed ? classify(token) : TOKEN_PREPROCESSED, length))
             stop_if(error, token.getLocation());
         if (!is_parsed || token.isNot(tok::identifier))
             return;
@@ -266,10 +272,10 @@ class Watcher
     bool has_annotations = false;
 };
 
-class IncludeWatcher final : public PPCallbacks
+class PreprocessorWatcher final : public PPCallbacks
 {
   public:
-    explicit IncludeWatcher(Watcher &watcher) : watcher(watcher)
+    explicit PreprocessorWatcher(Watcher &watcher) : watcher(watcher)
     {
     }
     void InclusionDirective(SourceLocation hash, const Token &, StringRef, bool, CharSourceRange,
@@ -278,6 +284,17 @@ class IncludeWatcher final : public PPCallbacks
     {
         if (file)
             watcher.saw_include(hash, *file);
+    }
+    void EmbedDirective(SourceLocation hash, StringRef, bool, OptionalFileEntryRef file,
+                        const LexEmbedParametersResult &) override
+    {
+        if (file)
+            watcher.saw_include(hash, *file);
+    }
+    // A macro may expand to no tokens, and still take time.
+    void MacroExpands(const Token &name, const MacroDefinition &, SourceRange, const MacroArgs *) override
+    {
+        watcher.saw_macro(name);
     }
 
   private:
@@ -313,7 +330,7 @@ class GenerateAction final : public ASTFrontendAction
     std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler, StringRef file) override
     {
         watcher.watch_tokens();
-        compiler.getPreprocessor().addPPCallbacks(std::make_unique<IncludeWatcher>(watcher));
+        compiler.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatcher>(watcher));
         std::vector<std::unique_ptr<ASTConsumer>> consumers;
         consumers.push_back(std::make_unique<DeclarationWatcher>(watcher));
         consumers.push_back(CreateLLVMCodeGen(compiler, file, *llvm::unwrap(job.context)));

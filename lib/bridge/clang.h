@@ -79,7 +79,7 @@ struct clang_job {
     void (*print)(void *user, const char *text, size_t length);
     // An error from these two ends the parse at once.
     const char *(*saw_include)(void *user, const char *path, size_t size);
-    const char *(*saw_token)(void *user, enum clang_token token);
+    const char *(*saw_token)(void *user, enum clang_token token, size_t length);
     const char *(*saw_annotation)(void *user, const struct clang_annotation *annotation);
     void (*saw_kernel)(void *user, const struct clang_kernel *kernel); // once the module is complete
     // Whether a variable with this annotation has a value or length that Clang must not take for a constant.

@@ -15,10 +15,6 @@ aclc_component(compile
   USES json-c aclc_bifrost_isa aclc_frontend aclc_builtins aclc_lower aclc_spirv aclc_bifrost_codegen)
 target_compile_definitions(aclc_compile PRIVATE ACLC_VERSION="${PROJECT_VERSION}")
 
-aclc_component(pending SOURCES pending.c USES aclc_llvm_headers)
-target_link_libraries(aclc_llvm INTERFACE aclc_pending)
-target_link_libraries(aclc_support PUBLIC aclc_pending)
-
 # The shared library exports only aclc_*, so that it can share a process with a driver's own LLVM.
 add_library(aclc SHARED $<TARGET_OBJECTS:aclc_compile>)
 add_library(aclc::aclc ALIAS aclc)

@@ -8,7 +8,7 @@
 enum {
     MOST_DEPTH = 10000,
     MOST_PARSED_TOKENS = 10000000,
-    MOST_TOKENS = 50000000, // with those that the preprocessor reads on the way
+    MOST_PREPROCESSED_TOKENS = 10000000, // that the preprocessor reads on the way
 };
 
 static uint32_t part_depth(const struct nesting_level *level)
@@ -75,10 +75,13 @@ static void follow_syntax(struct nesting *nesting, enum clang_token token)
     nesting->previous = token;
 }
 
-const char *count_token(struct nesting *nesting, enum clang_token token)
+const char *count_token(struct nesting *nesting, enum clang_token token, size_t length)
 {
-    if (++nesting->tokens > MOST_TOKENS)
-        return arena_printf(nesting->arena, "expanding the macros passes the limit of %d tokens", MOST_TOKENS);
+    if (length > MOST_SOURCE_BYTES) // ## can double a token again and again
+        return arena_printf(nesting->arena, "a token passes the limit of %d MiB", MOST_SOURCE_BYTES >> 20);
+    if (token == TOKEN_PREPROCESSED && ++nesting->preprocessed_tokens > MOST_PREPROCESSED_TOKENS)
+        return arena_printf(nesting->arena, "expanding the macros passes the limit of %d tokens",
+                            MOST_PREPROCESSED_TOKENS);
     if (nesting->stack_base - (uintptr_t)__builtin_frame_address(0) > FRONTEND_STACK_BYTES / 2)
         return arena_printf(nesting->arena, "nesting passes the limit of %d MiB of stack", FRONTEND_STACK_BYTES >> 21);
     if (token == TOKEN_PREPROCESSED)

@@ -21,10 +21,10 @@ struct nesting {
     struct nesting_level level;
     VECTOR(struct nesting_level) outer_levels;
     enum clang_token previous;
-    uint32_t tokens, parsed_tokens;
+    uint32_t preprocessed_tokens, parsed_tokens;
 };
 
 // Returns null, or a message that names the limit which this token passes.
-const char *count_token(struct nesting *nesting, enum clang_token token);
+const char *count_token(struct nesting *nesting, enum clang_token token, size_t length);
 
 #endif

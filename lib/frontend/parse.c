@@ -9,6 +9,8 @@
 #include <llvm-c/Linker.h>
 #include <string.h>
 
+enum { MOST_INCLUDES = 100000 };
+
 struct parser {
     struct program *program;
     LLVMContextRef context;
@@ -19,6 +21,7 @@ struct parser {
     // Of the current input
     const struct clang_file *input;
     struct nesting nesting;
+    unsigned includes;
 };
 
 static bool report_in_input(const struct parser *parser, const char *problem)
@@ -40,15 +43,17 @@ static const char *saw_include(void *user, const char *path, size_t size)
     struct arena *arena = parser->program->arena;
     if (size > MOST_SOURCE_BYTES)
         return arena_printf(arena, "'%s' passes the limit of %d MiB", path, MOST_SOURCE_BYTES >> 20);
+    if (++parser->includes > MOST_INCLUDES)
+        return arena_printf(arena, "this passes the limit of %d #include directives", MOST_INCLUDES);
     if (strcmp(path, base_header().name) != 0)
         vector_push(arena, &parser->sources->included, arena_string(arena, path, strlen(path)));
     return NULL;
 }
 
-static const char *saw_token(void *user, enum clang_token token)
+static const char *saw_token(void *user, enum clang_token token, size_t length)
 {
     struct parser *parser = user;
-    return count_token(&parser->nesting, token);
+    return count_token(&parser->nesting, token, length);
 }
 
 static const char *saw_annotation(void *user, const struct clang_annotation *annotation)
@@ -98,6 +103,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
     struct program *program = parser->program;
     struct arena *arena = program->arena;
     parser->nesting = (struct nesting){.arena = arena, .stack_base = (uintptr_t)__builtin_frame_address(0)};
+    parser->includes = 0;
     start_attributes(&parser->attributes, arena);
 
     file_list files = {0};

@@ -60,8 +60,10 @@ for options, message in BAD.items():
 refused("aclbi", "'g99'.* g31", "--gpu", "g99", "k.cl")
 refused("aclbi", "'-pod-ubo' is an option of aclspv", "-pod-ubo", "k.cl")
 
-for compiler, options, name in [("aclspv", [], "a.spv"), ("aclbi", [], "a.bi"), ("aclspv", ["--output-format=c"], "a.spvinc"),
-                                ("aclspv", ["--output-format=bc"], "a.bc"), ("aclspv", ["--output-format=ll"], "a.ll")]:
+for compiler, options, name in [("aclspv", [], "a.spv"), ("aclbi", [], "a.bi"),
+                                ("aclspv", ["--output-format=c"], "a.spvinc"),
+                                ("aclspv", ["--output-format=bc"], "a.bc"),
+                                ("aclspv", ["--output-format=ll"], "a.ll")]:
     output_of(compiler, "-Iinclude", "k.cl", *options)
     assert Path(name).read_bytes() == compiled(compiler, "-Iinclude", "k.cl", *options)
 words = [int.from_bytes(default[i:i + 4], "little") for i in range(0, len(default), 4)]

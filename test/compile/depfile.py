@@ -11,14 +11,17 @@ enter_scratch_folder()
 Path("a folder").mkdir()
 for name in HEADERS:
     Path(name).write_text("#pragma once\n")
-Path("k.cl").write_text("".join(f'#include "{name}"\n' for name in 2 * HEADERS) + "kernel void k(void) {}\n")
+Path("k.cl").write_text("".join(f'#include "{name}"\n' for name in 2 * HEADERS) +
+                        'constant char data[] = {\n#embed "data.bin"\n};\nkernel void k(void) {}\n')
+Path("data.bin").write_text("x")
 Path("build.ninja").write_text("rule cl\n  command = aclspv $in -o $out -MD\n  depfile = k.d\n  deps = gcc\n"
                                "build k.spv: cl k.cl\n")
 output_of("ninja")
 listed = output_of("ninja", "-t", "deps").decode().strip().splitlines()[1:]
-assert sorted(line.strip() for line in listed) == sorted([*HEADERS, "k.cl"]), listed
+assert sorted(line.strip() for line in listed) == sorted([*HEADERS, "k.cl", "data.bin"]), listed
 
 Path("small.cl").write_text('#include "plain.h"\nkernel void k(void) {}\n')
-assert output_of("aclbi", "small.cl", "-MF", "-", "-MT", "my target") == b"my\\ target: \\\n  ./plain.h \\\n  small.cl\n"
+rule = output_of("aclbi", "small.cl", "-MF", "-", "-MT", "my target")
+assert rule == b"my\\ target: \\\n  ./plain.h \\\n  small.cl\n"
 Path("two\nlines.cl").write_text("kernel void k(void) {}\n")
 refused("aclspv", "holds a line break", "two\nlines.cl", "-MD")

@@ -30,9 +30,11 @@ enter_scratch_folder()
 vulkan = reflect("aclspv", "-module-constants-in-storage-buffer")
 assert (vulkan["target"], vulkan["spirv_version"]) == ("vulkan", "1.0")
 assert "shaderInt64" in vulkan["features"] and "shaderFloat64" not in vulkan["features"]
-assert vulkan["constants"] == {"resource": "storage_buffer", "set": 1, "binding": 0, "size": 8, "data": "010000000d0c0b0a"}, vulkan
-assert vulkan["kernels"] == [{"name": "k", "required_local_size": [4, 2, 1], "local_memory_size": 0, "push_constant_size": 8,
-                              "arguments": [common | place for common, place in zip(COMMON, PLACES)]}], vulkan
+assert vulkan["constants"] == {"resource": "storage_buffer", "set": 1, "binding": 0, "size": 8,
+                               "data": "010000000d0c0b0a"}, vulkan
+assert vulkan["kernels"] == [{
+    "name": "k", "required_local_size": [4, 2, 1], "local_memory_size": 0, "push_constant_size": 8,
+    "arguments": [common | place for common, place in zip(COMMON, PLACES)]}], vulkan
 assert reflect("aclbi", "--gpu", "g72") == {
     "target": "bifrost", "gpu": "g72",
     "kernels": [{"name": "k", "required_local_size": [4, 2, 1], "local_memory_size": 0, "arguments": COMMON}]}

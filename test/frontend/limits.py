@@ -34,9 +34,13 @@ refused("aclspv", "bracket nesting level exceeded", stdin=kernel("{" * 100000))
 refused("aclspv", "nesting passes the limit", stdin=kernel("", "#if " + "!" * 5000000 + "1\n#endif"))
 Path("self.h").write_text('#include "self.h"\n')
 refused("aclspv", "nested too deeply", stdin=kernel("", '#include "self.h"'))
+Path("twice.h").write_text('#if __INCLUDE_LEVEL__ < 99\n#include "twice.h"\n#include "twice.h"\n#endif\n')
+refused("aclspv", "limit of 100000 #include", stdin=kernel("", '#include "twice.h"'))
 
-doubling = "#define M0 ;\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))
+doubling = "#define M0\n" + "".join(f"#define M{i + 1} M{i} M{i}\n" for i in range(60))
 refused("aclspv", "passes the limit of [0-9]+ tokens", stdin=kernel("M60", doubling))
+pasting = "#define JOIN(a) a##a\n#define TWICE(a) JOIN(a)\n"
+refused("aclspv", "a token passes the limit", stdin=kernel("TWICE(" * 60 + "x" + ")" * 60, pasting))
 
 with open("huge.h", "wb") as huge:
     huge.truncate((64 << 20) + 1)

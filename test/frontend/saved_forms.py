@@ -15,7 +15,8 @@ FORMS = [
     lambda text: text.replace(b"comment", "déjà vu ©".encode("latin-1")),
     lambda text: text.replace(b"comment", "déjà vu ✓".encode()),
 ]
-NAMES = ["a b/c d.cl", "it's/\"quoted\".cl", "données/noyau.cl", os.fsdecode(b"latin\xe9/k.cl"), "$x#/%s.txt", "-dash/-k"]
+NAMES = ["a b/c d.cl", "it's/\"quoted\".cl", "données/noyau.cl",
+         os.fsdecode(b"latin\xe9/k.cl"), "$x#/%s.txt", "-dash/-k"]
 
 enter_scratch_folder()
 for compiler in COMPILERS:

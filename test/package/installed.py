@@ -38,7 +38,8 @@ assert b"no work to do" in output_of("cmake", "--build", "build")
 Path("my project/value.h").write_text("#define VALUE 70\n")
 check_kernels_give(72)
 
-flags = output_of("pkg-config", "--cflags", "--libs", "aclc", env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
+flags = output_of("pkg-config", "--cflags", "--libs", "aclc",
+                  env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
 output_of("cc", prefix / "share/doc/aclc/examples/api/describe.c", *shlex.split(flags.decode()), "-o", "describe")
 printed = output_of("./describe", env={"LD_LIBRARY_PATH": f"{prefix}/lib"}).decode()
 assert "  real* data: set 0, binding 0\n  real factor: push constant at offset 0\nBifrost: " in printed, printed
