@@ -31,6 +31,11 @@ bool bridge_can_speculate(LLVMValueRef instruction)
     return isSafeToSpeculativelyExecute(unwrap<Instruction>(instruction));
 }
 
+bool bridge_are_identical(LLVMValueRef first, LLVMValueRef second)
+{
+    return unwrap<Instruction>(first)->isIdenticalTo(unwrap<Instruction>(second));
+}
+
 LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant)
 {
     return wrap(ConstantFoldConstant(unwrap<Constant>(constant), unwrap(module)->getDataLayout()));

@@ -21,6 +21,8 @@ unsigned bridge_sign_bits(LLVMModuleRef module, LLVMValueRef value);
 LLVMValueRef bridge_underlying_object(LLVMValueRef pointer);
 // Whether running `instruction` where the source would not can do no harm.
 bool bridge_can_speculate(LLVMValueRef instruction);
+// Whether two instructions have the same operation, flags and operands.
+bool bridge_are_identical(LLVMValueRef first, LLVMValueRef second);
 LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant);
 
 // Replaces a direct call with the callee's body. `found`, unless null, is given each call that this copies.

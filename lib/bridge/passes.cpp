@@ -24,8 +24,6 @@
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
-#include <llvm/Transforms/Scalar/BDCE.h>
-#include <llvm/Transforms/Scalar/CorrelatedValuePropagation.h>
 #include <llvm/Transforms/Scalar/DCE.h>
 #include <llvm/Transforms/Scalar/DeadStoreElimination.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -40,15 +38,9 @@
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/LoopStrengthReduce.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
-#include <llvm/Transforms/Scalar/MemCpyOptimizer.h>
-#include <llvm/Transforms/Scalar/NaryReassociate.h>
 #include <llvm/Transforms/Scalar/Reassociate.h>
-#include <llvm/Transforms/Scalar/SCCP.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
-#include <llvm/Transforms/Scalar/Sink.h>
-#include <llvm/Transforms/Scalar/StraightLineStrengthReduce.h>
-#include <llvm/Transforms/Utils/FixIrreducible.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
@@ -62,8 +54,12 @@ namespace
 
 loop_summary summarise(pass_runner *runner, Loop *loop, ScalarEvolution &evolution)
 {
-    return {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()), loop->getNumBlocks(),
-            wrap(loop->getLoopPreheader()), evolution.getSmallConstantTripCount(loop), loop->isInnermost(), runner};
+    return {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()),
+            loop->getNumBlocks(),
+            wrap(loop->getLoopPreheader()),
+            evolution.getSmallConstantTripCount(loop),
+            loop->isInnermost(),
+            runner};
 }
 
 // Puts LLVM's questions about the target to a cost_model.
@@ -73,7 +69,8 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
     pass_runner *runner;
 
   public:
-    Costs(const DataLayout &layout, const cost_model &model, pass_runner *runner) : TargetTransformInfoImplCRTPBase(layout), model(model), runner(runner)
+    Costs(const DataLayout &layout, const cost_model &model, pass_runner *runner)
+        : TargetTransformInfoImplCRTPBase(layout), model(model), runner(runner)
     {
     }
 
@@ -132,7 +129,8 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
         preferences.PartialThreshold = limits.partial_size;
         preferences.MaxCount = preferences.DefaultUnrollRuntimeCount = limits.partial_count;
         preferences.Partial = limits.partial_count > 1;
-        preferences.Runtime = preferences.AllowExpensiveTripCount = limits.allow_remainder_loop;
+        preferences.Runtime = limits.allow_remainder_loop;
+        preferences.AllowExpensiveTripCount = limits.allow_costly_trip_count;
     }
 
     void getPeelingPreferences(Loop * /*loop*/, ScalarEvolution & /*evolution*/,
@@ -313,7 +311,8 @@ const char *bridge_pass_name(llvm_pass pass)
     return names[pass];
 }
 
-void bridge_visit_loops(pass_runner *runner, LLVMValueRef function, void (*visit)(void *context, const loop_summary *loop), void *context)
+void bridge_visit_loops(pass_runner *runner, LLVMValueRef function,
+                        void (*visit)(void *context, const loop_summary *loop), void *context)
 {
     LLVMBasicBlockRef entry = wrap(&unwrap<Function>(function)->getEntryBlock());
     for (Loop *loop : runner->analyse<LoopAnalysis>(entry).getLoopsInPreorder()) {
@@ -341,7 +340,8 @@ bool bridge_constant_stride(pass_runner *runner, LLVMValueRef pointer, LLVMBasic
     return step;
 }
 
-bool bridge_expand_recurrence(pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, recurrence *recurrence)
+bool bridge_expand_recurrence(pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header,
+                              recurrence *recurrence)
 {
     const SCEVAddRecExpr *found = runner->recurrenceOf(pointer, header);
     if (!found)
@@ -349,7 +349,8 @@ bool bridge_expand_recurrence(pass_runner *runner, LLVMValueRef pointer, LLVMBas
     ScalarEvolution &evolution = runner->analyse<ScalarEvolutionAnalysis>(header);
     SCEVExpander expander(evolution, "");
     Instruction *position = found->getLoop()->getLoopPreheader()->getTerminator();
-    const SCEV *parts[] = {evolution.getPointerBase(found), evolution.removePointerBase(found->getStart()), found->getOperand(1)};
+    const SCEV *parts[] = {evolution.getPointerBase(found), evolution.removePointerBase(found->getStart()),
+                           found->getOperand(1)};
     if (!all_of(parts, [&](const SCEV *part) { return expander.isSafeToExpandAt(part, position); }))
         return false;
     auto expand = [&](const SCEV *part) { return wrap(expander.expandCodeFor(part, part->getType(), position)); };

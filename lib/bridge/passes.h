@@ -21,7 +21,7 @@ struct loop_summary {
     const LLVMBasicBlockRef *blocks; // the header first
     unsigned block_count;
     LLVMBasicBlockRef preheader; // or null
-    unsigned trip_count; // 0 unless constant
+    unsigned trip_count;         // 0 unless constant
     bool is_innermost;
     struct pass_runner *runner;
 };
@@ -37,6 +37,7 @@ struct unroll_limits {
     unsigned partial_size;
     unsigned partial_count; // a power of two; below 2, loops are unrolled fully or not at all
     bool allow_remainder_loop;
+    bool allow_costly_trip_count;
 };
 
 // Strength reduction's tally for one way of computing a loop's addresses and counters.
@@ -70,7 +71,8 @@ void bridge_visit_loops(struct pass_runner *runner, LLVMValueRef function,
 unsigned bridge_loop_depth(struct pass_runner *runner, LLVMBasicBlockRef block);
 bool bridge_dominates(struct pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second);
 // Whether `pointer` moves by a constant number of bytes in each iteration of the loop at `header`.
-bool bridge_constant_stride(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, int64_t *stride);
+bool bridge_constant_stride(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header,
+                            int64_t *stride);
 // Computes, in the preheader, how `pointer` moves in the loop at `header`, if it moves evenly.
 bool bridge_expand_recurrence(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header,
                               struct recurrence *recurrence);

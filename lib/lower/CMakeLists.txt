@@ -23,6 +23,7 @@ aclc_component(lower
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
+    optimise/hoist_common.c
     optimise/inline.c
     optimise/optimise.c
     optimise/polynomial.c

@@ -80,6 +80,7 @@ static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
     RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
     RUN_OUR_PASS(lowering, function, rebuild_addresses);
     RUN_PASSES(lowering, function, PASS_DCE, PASS_LICM);
+    RUN_OUR_PASS(lowering, function, hoist_common);
     return true;
 }
 

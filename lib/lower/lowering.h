@@ -73,6 +73,7 @@ unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function)
 
 // Optimisations of our own
 function_pass convert_ifs;
+function_pass hoist_common;
 function_pass version_loops;
 function_pass form_dot_products;
 function_pass rebuild_addresses;

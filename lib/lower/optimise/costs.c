@@ -1,8 +1,10 @@
 // Answers the questions that LLVM's passes ask about the target.
 #include "lower/lowering.h"
 
+#include <stdlib.h>
+
 // A private array that unrolling turns into registers is worth much code; so, less, is any loop that we alone compile.
-enum { FULL_SIZE_FOR_ARRAYS = 3000, FULL_SIZE_FOR_MACHINE = 600, PARTIAL_SIZE = 160 };
+enum { FULL_SIZE_FOR_ARRAYS = 3000, FULL_SIZE_FOR_MACHINE = 600, PARTIAL_SIZE = 320, SMALL_BODY = 12 };
 
 static bool spaces_may_alias(unsigned first, unsigned second)
 {
@@ -36,30 +38,56 @@ static bool is_cheaper_induction(const void *context, const struct induction_cos
     return false;
 }
 
-static bool indexes_private_array(const struct loop_summary *loop)
+struct loop_body {
+    unsigned size;
+    bool indexes_private_array;
+
+    bool has_adjoining_access; // the next iteration's access adjoins this one's
+};
+
+static bool adjoins_next_iteration(const struct program *program, const struct loop_summary *loop, LLVMValueRef access)
 {
+    uint64_t bytes = accessed_bytes(LLVMGetModuleDataLayout(program->module), access);
+    int64_t stride = 0;
+    return bytes < 16 && LLVMGetAlignment(access) >= program->target.wide_access_alignment &&
+           bridge_constant_stride(loop->runner, accessed_pointer(access), loop->blocks[0], &stride) &&
+           (uint64_t)llabs(stride) == bytes;
+}
+
+static struct loop_body survey_loop(const struct program *program, const struct loop_summary *loop)
+{
+    struct loop_body body = {0};
     for (unsigned i = 0; i < loop->block_count; i++) {
         for_each_instruction (instruction, loop->blocks[i]) {
             LLVMValueRef pointer = accessed_pointer(instruction);
-            if (pointer && LLVMIsAAllocaInst(bridge_underlying_object(pointer)))
-                return true;
+            body.size += LLVMIsAPHINode(instruction) ? 0 : lane_count(LLVMTypeOf(instruction));
+            if (!pointer)
+                continue;
+            body.has_adjoining_access |= loop->block_count == 1 && !LLVMIsAtomic(instruction) &&
+                                         adjoins_next_iteration(program, loop, instruction);
+            body.indexes_private_array |= LLVMIsAAllocaInst(bridge_underlying_object(pointer)) != NULL;
         }
     }
-    return false;
+    return body;
 }
 
 static struct unroll_limits unroll_limits(const void *context, const struct loop_summary *loop)
 {
     const struct program *program = context;
+    struct loop_body body = survey_loop(program, loop);
     struct unroll_limits limits = {0};
-    if (indexes_private_array(loop))
+    if (body.indexes_private_array)
         limits.full_size = FULL_SIZE_FOR_ARRAYS;
     else if (program->target.emits_machine_code)
         limits.full_size = FULL_SIZE_FOR_MACHINE;
-    if (program->target.emits_machine_code && loop->is_innermost) {
+
+    // Work-items rarely loop for long, so a remainder loop must buy wider accesses or save much of a small body.
+    if (program->target.emits_machine_code && loop->block_count == 1 &&
+        (body.has_adjoining_access || body.size <= SMALL_BODY)) {
         limits.partial_size = PARTIAL_SIZE;
         limits.partial_count = 4;
-        limits.allow_remainder_loop = loop->block_count == 1;
+        limits.allow_remainder_loop = true;
+        limits.allow_costly_trip_count = body.has_adjoining_access;
     }
     return limits;
 }

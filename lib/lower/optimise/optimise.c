@@ -31,6 +31,9 @@ static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
     // A private array that only copies a constant one can be read from that, and a 64-bit size_t can often be narrowed.
     if (has_instruction(kernel, LLVMAlloca) || lowering->target->pointer_bits == 64)
         RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
+    // Drivers do not hoist loads from buffers that may alias.
+    if (RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
     RUN_OUR_PASS(lowering, kernel, version_loops);
     RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);

@@ -1,0 +1,57 @@
+// Moves arithmetic that both sides of a branch do to before it, in whatever order they do it. A warp that splits would
+// otherwise do it twice.
+#include "lower/lowering.h"
+
+static bool is_only_entered_once(LLVMBasicBlockRef block)
+{
+    return has_one_use(LLVMBasicBlockAsValue(block));
+}
+
+static bool can_hoist(LLVMValueRef instruction)
+{
+    if (!bridge_can_speculate(instruction) || LLVMIsALoadInst(instruction))
+        return false;
+    for (unsigned i = 0; i < operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        if (LLVMIsAInstruction(operand) && LLVMGetInstructionParent(operand) == LLVMGetInstructionParent(instruction))
+            return false;
+    }
+    return true;
+}
+
+// An identical instruction shares its operands, so it is among the users of any of them.
+static LLVMValueRef find_twin(LLVMValueRef instruction, LLVMBasicBlockRef block)
+{
+    enum { MOST_USERS = 32 };
+    LLVMValueRef shared = LLVMIsACallInst(instruction) ? LLVMGetCalledValue(instruction) : NULL;
+    for (unsigned i = 0; i < operand_count(instruction); i++)
+        if (LLVMIsAInstruction(LLVMGetOperand(instruction, i)))
+            shared = LLVMGetOperand(instruction, i);
+    LLVMUseRef use = shared ? LLVMGetFirstUse(shared) : NULL;
+    for (unsigned tried = 0; use && tried < MOST_USERS; use = LLVMGetNextUse(use), tried++) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (LLVMGetInstructionParent(user) == block && bridge_are_identical(user, instruction))
+            return user;
+    }
+    return NULL;
+}
+
+void hoist_common(struct lowering *lowering, LLVMValueRef function)
+{
+    (void)lowering;
+    for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function); block; block = LLVMGetPreviousBasicBlock(block)) {
+        LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsABranchInst(branch) || !LLVMIsConditional(branch))
+            continue;
+        LLVMBasicBlockRef first = LLVMGetSuccessor(branch, 0), second = LLVMGetSuccessor(branch, 1);
+        if (!is_only_entered_once(first) || !is_only_entered_once(second))
+            continue;
+        for_each_instruction (instruction, first) {
+            LLVMValueRef twin = can_hoist(instruction) ? find_twin(instruction, second) : NULL;
+            if (twin) {
+                bridge_speculate_before(instruction, branch);
+                replace_instruction(twin, instruction);
+            }
+        }
+    }
+}
