@@ -40,6 +40,7 @@
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Scalar/Reassociate.h>
 #include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -254,7 +255,7 @@ pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const cost_model *c
     auto *runner = new pass_runner(*unwrap(module), *costs);
     runner->library.disableAllFunctions();
 
-    registerAnalyses<PassInstrumentationAnalysis, IVUsersAnalysis>(runner->loops);
+    registerAnalyses<PassInstrumentationAnalysis, IVUsersAnalysis, ShouldRunExtraSimpleLoopUnswitch>(runner->loops);
     registerAnalyses<PassInstrumentationAnalysis, ProfileSummaryAnalysis, GlobalsAA>(runner->modules);
     registerAnalyses<PassInstrumentationAnalysis, AssumptionAnalysis, BasicAA, BlockFrequencyAnalysis,
                      BranchProbabilityAnalysis, CycleAnalysis, DemandedBitsAnalysis, DominatorTreeAnalysis,

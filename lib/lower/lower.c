@@ -62,9 +62,24 @@ static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
            RUN_OUR_PASS(lowering, function, split_aggregates);
 }
 
+// InstCombine takes quadratic time on the comparisons that a long switch becomes.
+static bool should_keep_switches(const struct lowering *lowering, LLVMValueRef function)
+{
+    enum { LONG_SWITCH = 200 };
+    bool has_long_switch = false;
+    for_each_block (block, function) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsASwitchInst(terminator))
+            continue;
+        if (!is_legal_integer(lowering->target, scalar_bits(LLVMTypeOf(LLVMGetOperand(terminator, 0)))))
+            return false;
+        has_long_switch |= LLVMGetNumSuccessors(terminator) > LONG_SWITCH;
+    }
+    return has_long_switch;
+}
+
 static bool legalise(struct lowering *lowering, LLVMValueRef function)
 {
-    RUN_PASSES(lowering, function, PASS_LOWER_SWITCH);
     return RUN_OUR_PASS(lowering, function, split_aggregates) && RUN_OUR_PASS(lowering, function, expand_operations) &&
            RUN_OUR_PASS(lowering, function, split_vectors) && RUN_OUR_PASS(lowering, function, split_integers);
 }
@@ -72,6 +87,8 @@ static bool legalise(struct lowering *lowering, LLVMValueRef function)
 // Lowering exposes much to share and to hoist, and no driver will do it for us.
 static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
 {
+    if (!should_keep_switches(lowering, function))
+        RUN_PASSES(lowering, function, PASS_LOWER_SWITCH);
     if (!legalise(lowering, function))
         return false;
     RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
@@ -88,7 +105,10 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
 {
     bool is_tuned = is_tuned_here(lowering);
     RUN_OUR_PASS(lowering, function, return_instead_of_unreachable);
-    if ((is_tuned && !tune_for_machine(lowering, function)) || !legalise(lowering, function))
+    if (is_tuned && !tune_for_machine(lowering, function))
+        return false;
+    RUN_PASSES(lowering, function, PASS_LOWER_SWITCH);
+    if (!legalise(lowering, function))
         return false;
     RUN_PASSES(lowering, function, PASS_EARLY_CSE);
     if (is_tuned)
