@@ -19,6 +19,8 @@ CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "cl
 HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
                 "-fsanitize=signed-integer-overflow,integer-divide-by-zero,bounds,alignment,null,float-cast-overflow").split()
 
+SET_FOR_EACH_KERNEL = "-distinct-kernel-descriptor-sets"  # a batch has more kernels than a device has sets
+
 ITEMS = GROUP_SIZE * GROUP_COUNT
 # As in host/driver.c. The kernel writes the first four.
 BUFFERS = np.dtype([("hashes", "u4", ITEMS), ("counters", "u4", 4), ("first", "u1", ITEMS * POOL_SIZE),
@@ -35,7 +37,7 @@ def options_for(seed, device):
     options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
     options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
     if device == "vulkan":
-        options += random.choice(["", *LAYOUTS]).split()
+        options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
     return options
