@@ -1,5 +1,6 @@
 aclc_component(bifrost_codegen
   SOURCES
+    balance.c
     choose_tuple.c
     coalesce.c
     codegen.c
@@ -9,6 +10,7 @@ aclc_component(bifrost_codegen
     describe.c
     fau.c
     fit_tuple.c
+    hoist.c
     lanes.c
     layout.c
     legalise.c
@@ -30,6 +32,7 @@ aclc_component(bifrost_codegen
     select_memory.c
     select_native.c
     select_vector.c
+    speculate.c
     spill.c
     staging.c
     statistics.c

@@ -98,7 +98,7 @@ static struct candidate rate(const struct chooser *c, uint32_t n)
     int score = c->slot_scores[task->affinity] + MAX_URGENCY * 32 / (32 + behind) + (task->is_message ? MESSAGE : 0);
     if (task->height + 1 >= c->top_height && task->height > 2 * c->bound)
         score += CRITICAL_PATH;
-    return (struct candidate){n, score, growth_of(c->s, n)};
+    return (struct candidate){n, score + jitter(c->s, c->s->strategy.score_noise), growth_of(c->s, n)};
 }
 
 static int headroom_of(const struct chooser *c, uint32_t n)
@@ -138,15 +138,19 @@ static void make_shortlist(struct chooser *c)
 static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
 {
     const struct scheduler *s = c->s;
+    uint32_t add = choice->nodes[BI_ADD];
     bool has_message = s->message && !c->starts_clause;
-    if (c->ready_count - (has_message ? c->waiting_count : 0) > 2 || lasting_results(s, choice) < 2)
+    if (add == NO_NODE || c->ready_count - (has_message ? c->waiting_count : 0) > 2 || lasting_results(s, choice) < 2)
         return false;
     if (s->tasks_left == 3 && is_branch(s, s->graph.node_count - 1))
         return false;
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
-        vector_for_each (edge, &s->graph.nodes[choice->nodes[unit]].after) {
-            const struct task *task = &s->tasks[edge->node];
-            if (!task->tuple && task->waiting <= 2 && !(has_message && waits_for_message(s, edge->node)))
+        const struct node *node = &s->graph.nodes[choice->nodes[unit]];
+        for (uint32_t i = 0; i < node->after.count && i < MAX_FOLLOWERS; i++) {
+            uint32_t n = node->after.items[i].node;
+            bool follows_both = node_reads(s, n, s->graph.nodes[choice->nodes[!unit]].first_result_lifetime);
+            if (n != choice->nodes[!unit] && s->tasks[n].waiting <= 1u + follows_both && !is_branch(s, n) &&
+                !(has_message && waits_for_message(s, n)))
                 return false;
         }
     }

@@ -10,6 +10,8 @@
 #include <search.h>
 #include <stdlib.h>
 
+#define MAX_LOOK_BACK 32
+
 // Points are inclusive. An instruction reads at an even point and writes at the next.
 struct segment {
     uint32_t start, end;
@@ -229,12 +231,29 @@ static void emit_copies(struct coalescer *c, struct bir_builder *builder)
         bir_move_to(builder, copy->result, copy->source);
 }
 
+// A loop's guard and its preheader often both give a value the same constant.
+static bool already_holds(const struct bir_block *block, uint32_t value, struct bir_operand constant)
+{
+    unsigned budget = MAX_LOOK_BACK;
+    for (; budget > 1; budget--, block = block->predecessors.items[0]) {
+        for (const struct bir_instr *instr = block->last; instr && budget > 1; instr = instr->previous, budget--) {
+            bir_for_each_result (result, instr) {
+                if (*result == value)
+                    return instr->opcode == BI_OP_MOV_I32 && bir_equal(instr->sources[0], constant);
+            }
+        }
+        if (block->predecessors.count != 1 || block->phis.count)
+            return false;
+    }
+    return false;
+}
+
 static void resolve_edge(struct coalescer *c, struct bir_block *from, unsigned side)
 {
     c->copies.count = 0;
     vector_for_each (phi, &from->successors[side]->phis) {
         struct bir_operand source = phi->sources[from->edge_positions[side]];
-        if (source.kind != BIR_VALUE || source.index != phi->result)
+        if (source.kind == BIR_VALUE ? source.index != phi->result : !already_holds(from, phi->result, source))
             vector_push(&c->scratch, &c->copies, (struct copy){phi->result, source});
     }
     if (!c->copies.count)

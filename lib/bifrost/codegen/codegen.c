@@ -53,8 +53,9 @@ static bool optimise_function(const struct job *job, struct bir_function *functi
         const char *name;
         void (*run)(struct bir_function *function);
     } passes[] = {
-        {"select", remove_dead_code},    {"rewrite", rewrite_instructions}, {"dead_code", remove_dead_code},
-        {"legalise", legalise_operands}, {"order", order_for_pressure},     {"leave_ssa", leave_ssa},
+        {"select", remove_dead_code},  {"rewrite", rewrite_instructions}, {"dead_code", remove_dead_code},
+        {"balance", balance_units},    {"legalise", legalise_operands},   {"hoist", hoist_invariants},
+        {"order", order_for_pressure}, {"leave_ssa", leave_ssa},
     };
     BIR_FOR_EACH_ITEM (pass, passes, COUNT_OF(passes)) {
         pass->run(function);

@@ -22,17 +22,23 @@ static struct bir_instr *remembered_move(const struct legaliser *l, struct bir_o
     return NULL;
 }
 
-static void move_to_register(struct legaliser *l, struct bir_instr *instr, struct bir_operand word)
+static struct bir_operand in_register(struct legaliser *l, struct bir_operand word)
 {
     struct bir_instr *move = remembered_move(l, word);
     if (!move) {
         move = bir_emit(&l->builder, BI_OP_MOV_I32, 0, BIR_SOURCES(bir_unmodified(word)), 1);
         l->moves[l->move_count++ % REMEMBERED_MOVES] = move;
     }
+    return bir_value(move->results[0]);
+}
+
+static void move_to_register(struct legaliser *l, struct bir_instr *instr, struct bir_operand word)
+{
+    uint32_t value = in_register(l, word).index;
     BIR_FOR_EACH_ITEM (source, instr->sources, bir_port_source_count(instr)) {
         if (bir_same_word(*source, word)) {
             source->kind = BIR_VALUE;
-            source->index = move->results[0];
+            source->index = value;
         }
     }
 }
@@ -49,7 +55,7 @@ static void legalise(struct legaliser *l, struct bir_instr *instr)
     struct bir_function *function = l->builder.function;
     bir_for_each_staging_source (source, instr) {
         if (source->kind != BIR_VALUE)
-            *source = bir_move(&l->builder, *source);
+            *source = instr->staging_count == 1 ? in_register(l, *source) : bir_move(&l->builder, *source);
     }
     bool needs_register = instr->opcode == BI_OP_CLPER_I32 || instr->opcode == BI_OP_CLPER_OLD_I32;
     if ((needs_register || bir_is_branch(instr)) && instr->sources[0].kind != BIR_VALUE)

@@ -8,7 +8,9 @@
 void lay_out_blocks(struct bir_function *function);
 void rewrite_instructions(struct bir_function *function);
 void remove_dead_code(struct bir_function *function); // also after SSA
+void balance_units(struct bir_function *function);
 void legalise_operands(struct bir_function *function);
+void hoist_invariants(struct bir_function *function);
 void order_for_pressure(struct bir_function *function);
 void leave_ssa(struct bir_function *function);
 

@@ -30,6 +30,13 @@ static enum bi_opcode select_for(const struct bir_instr *comparison)
     }
 }
 
+// What fold_inversion() makes of a float ordering.
+static bool is_reversed_comparison(const struct bir_instr *instr)
+{
+    return instr && instr->opcode == BI_OP_CSEL_F32 && bir_is_literal(instr->sources[2], 0) &&
+           bir_is_literal(instr->sources[3], UINT32_MAX);
+}
+
 static bool drop_identity(struct rewriter *r, struct bir_instr *instr)
 {
     if (instr->modifiers || (instr->opcode != BI_OP_IADD_S32 && !is_plain_logic(instr, instr->opcode)))
@@ -210,10 +217,47 @@ static bool fuse_comparison(struct rewriter *r, struct bir_instr *instr)
     const struct bir_operand *s = test->sources;
     if (!can_absorb(r, condition))
         return false;
-    if (test->opcode == BI_OP_CSEL_F32 && bir_is_literal(s[2], 0) && bir_is_literal(s[3], UINT32_MAX))
+    if (is_reversed_comparison(test))
         return replace(r, instr, test->opcode, test->modifiers, BIR_SOURCES(s[0], s[1], if_false, if_true));
     return select_for(test) && replace(r, instr, select_for(test), test->modifiers & BI_COMPARE_MASK,
                                        BIR_SOURCES(s[0], s[1], if_true, if_false));
+}
+
+// A choice with a constant on one side may be plain logic, which can go on to absorb a comparison.
+static bool choice_to_logic(struct rewriter *r, struct bir_instr *instr)
+{
+    const struct bir_operand *s = instr->sources;
+    if (instr->modifiers || !is_boolean(r, s[2]))
+        return false;
+    if (bir_is_literal(s[0], 0))
+        return replace(r, instr, AND, 0, BIR_SOURCES(s[2], s[1]));
+    return bir_is_literal(s[1], UINT32_MAX) && replace(r, instr, OR, 0, BIR_SOURCES(s[2], s[0]));
+}
+
+// a & (x < y) is x < y ? a : 0, and a | (x < y) is x < y ? ~0 : a.
+static bool chain_comparison(struct rewriter *r, struct bir_instr *instr)
+{
+    for (unsigned i = 2; i-- > 0 && is_plain_logic(instr, instr->opcode);) {
+        const struct bir_instr *test = definition_of(r, instr->sources[i]);
+        bool is_reversed = is_reversed_comparison(test);
+        if (!(select_for(test) || is_reversed) || !is_boolean(r, instr->sources[i]) ||
+            !can_absorb(r, instr->sources[i]))
+            continue;
+        struct bir_operand other = instr->sources[!i];
+        struct bir_operand outcomes[] = {instr->opcode == AND ? other : ONES, instr->opcode == AND ? ZERO : other};
+        if (replace(r, instr, is_reversed ? test->opcode : select_for(test), test->modifiers & BI_COMPARE_MASK,
+                    BIR_SOURCES(test->sources[0], test->sources[1], outcomes[is_reversed], outcomes[!is_reversed])))
+            return true;
+    }
+    return false;
+}
+
+// A shift takes its count modulo 32 anyway.
+static bool unmask_count(struct rewriter *r, struct bir_instr *instr)
+{
+    const struct bir_instr *mask = definition_of(r, instr->sources[2]);
+    return is_plain_logic(mask, AND) && mask->sources[1].kind == BIR_LITERAL && mask->sources[1].index % 32 == 31 &&
+           replace_source(r, instr, 2, mask->sources[0]);
 }
 
 const struct rule integer_rules[] = {
@@ -228,5 +272,8 @@ const struct rule integer_rules[] = {
     {fuse_shift, {AND, OR}},
     {branch_on_word, {BI_OP_BRANCHZ_I32}},
     {fuse_comparison, {BI_OP_MUX_I32}},
+    {choice_to_logic, {BI_OP_MUX_I32}},
+    {chain_comparison, {AND, OR}},
+    {unmask_count, {OR, BI_OP_RSHIFT_OR_I32, BI_OP_ARSHIFT_I32}},
     {0},
 };

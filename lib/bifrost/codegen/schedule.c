@@ -10,6 +10,8 @@
 // How many instructions, over all its tries, a block outside any loop is worth. Loops get more.
 #define TRY_BUDGET 300
 #define MAX_TRIES 12
+#define MAX_SPECULATING_BLOCK 24
+#define MAX_FAILED_SPECULATIONS 2
 // A tuple counts for this many clauses.
 #define TUPLE_COST 3
 
@@ -17,9 +19,9 @@ static const struct strategy strategies[] = {
     {.height_weight = 8, .order_weight = 2, .closing_cost = 60},
     {.height_weight = 0, .order_weight = 4, .closing_cost = 60},
     {.height_weight = 12, .order_weight = 0, .closing_cost = 0},
-    {.height_weight = 4, .order_weight = 1, .noise = 40, .closing_cost = 120},
-    {.height_weight = 8, .order_weight = 0, .noise = 60, .closing_cost = 30},
-    {.height_weight = 0, .order_weight = 2, .noise = 60, .closing_cost = 0},
+    {.height_weight = 4, .order_weight = 1, .noise = 40, .score_noise = 300, .closing_cost = 120},
+    {.height_weight = 8, .order_weight = 0, .noise = 60, .score_noise = 700, .closing_cost = 30},
+    {.height_weight = 0, .order_weight = 2, .noise = 60, .score_noise = 150, .closing_cost = 0},
 };
 
 // In half tuples: two instructions can share a tuple only as FMA then ADD, and a message's results wait for a new
@@ -33,17 +35,17 @@ static int latency(const struct task *from, const struct task *to)
     return from->affinity == to->affinity ? 2 : 1;
 }
 
-static void prepare_tasks(struct scheduler *s, const struct bir_block *block, struct bir_live_set *live)
+static void prepare_tasks(struct scheduler *s, const struct bir_block *block)
 {
     s->tasks = arena_array(&s->graph.arena, struct task, s->graph.node_count);
     s->readers_left = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
     s->readers_end = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
     s->tuples = (__typeof__(s->tuples)){0};
-    bir_reset_live_set(live, &block->live_out);
+    bir_reset_live_set(&s->live, &block->live_out);
     for (uint32_t n = s->graph.node_count; n-- > 0;) {
         struct task *task = &s->tasks[n];
         find_forms(s, n);
-        task->first_pressure = (int)bir_step_backwards(live, s->graph.nodes[n].instr);
+        task->first_pressure = (int)bir_step_backwards(&s->live, s->graph.nodes[n].instr);
         task->height = 1;
         vector_for_each (edge, &s->graph.nodes[n].after) {
             const struct task *later = &s->tasks[edge->node];
@@ -66,12 +68,11 @@ static void start_try(struct scheduler *s, unsigned try)
     close_clause(s);
     s->first_task = 0;
     s->tasks_left = s->graph.node_count;
-    uint32_t random = try * 0x9e3779b9;
+    s->random = try * 0x9e3779b9;
     for (uint32_t n = 0; n < s->graph.node_count; n++) {
         struct task *task = &s->tasks[n];
-        random = random * 1664525 + 1013904223;
-        task->priority = task->height * s->strategy.height_weight - (int)n * s->strategy.order_weight +
-                         (int)(random >> 24) * s->strategy.noise / 256;
+        task->priority =
+            task->height * s->strategy.height_weight - (int)n * s->strategy.order_weight + jitter(s, s->strategy.noise);
         task->pressure = task->first_pressure;
         task->waiting = s->graph.nodes[n].before.count;
         task->tuple = 0;
@@ -176,7 +177,7 @@ static uint32_t finish_try(struct scheduler *s)
     return cost;
 }
 
-// Gives the instruction its chosen form, and its temporaries.
+// A copy of the instruction in its chosen form, with its temporaries.
 static struct bir_instr *settle(struct scheduler *s, const struct choice *choice, enum bi_unit unit)
 {
     uint32_t n = choice->nodes[unit];
@@ -194,17 +195,22 @@ static struct bir_instr *settle(struct scheduler *s, const struct choice *choice
         else if (!choice->starts_clause && producer == choice[-1].nodes[BI_ADD])
             source->kind = BIR_T1;
     }
-    *node->instr = chosen;
-    return node->instr;
+    return arena_copy(s->function->arena, &chosen, sizeof chosen);
 }
 
-static void schedule_block(struct scheduler *s, struct bir_block *block, unsigned tries)
+// Leaves the cheapest schedule in s->tuples, and returns its cost. It stops at one that costs `enough` or less.
+static uint32_t search(struct scheduler *s, const struct bir_block *block, uint32_t enough)
 {
+    build_dependences(&s->graph, block);
+    prepare_tasks(s, block);
+    unsigned budget = s->effort * TRY_BUDGET * (1 + 2 * MIN(block->loop_depth, 2));
+    unsigned tries = MIN(1 + budget / s->graph.node_count, MAX_TRIES);
     __typeof__(s->tuples) best = {0};
-    uint32_t best_cost = UINT32_MAX, floor = 0, pair_count = s->function->pairs.count;
-    for (unsigned try = 0; try < tries && best_cost > floor; try++) {
+    uint32_t best_cost = UINT32_MAX, pair_count = s->function->pairs.count;
+    for (unsigned try = 0; try < tries && best_cost > enough; try++) {
         start_try(s, try);
-        floor = try ? floor : least_cost(s);
+        if (!try)
+            enough = MAX(enough, least_cost(s));
         uint32_t cost = finish_try(s);
         s->function->pairs.count = pair_count;
         if (cost < best_cost) {
@@ -214,8 +220,15 @@ static void schedule_block(struct scheduler *s, struct bir_block *block, unsigne
             best_cost = cost;
         }
     }
-    vector_reserve(s->function->arena, &block->tuples, best.count);
-    vector_for_each (choice, &best) {
+    s->tuples = best;
+    return best_cost;
+}
+
+static void record_tuples(struct scheduler *s, struct bir_block *block)
+{
+    block->tuples.count = 0;
+    vector_reserve(s->function->arena, &block->tuples, s->tuples.count);
+    vector_for_each (choice, &s->tuples) {
         struct bir_tuple tuple = {.starts_clause = choice->starts_clause, .is_pushed = choice->is_pushed};
         for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++)
             tuple.slots[unit] = choice->nodes[unit] == NO_NODE ? NULL : settle(s, choice, unit);
@@ -225,20 +238,56 @@ static void schedule_block(struct scheduler *s, struct bir_block *block, unsigne
     }
 }
 
+// Moves `instr` up from the next block if this one then costs no more.
+static bool speculate(struct scheduler *s, struct bir_block *block, struct bir_instr *instr, uint32_t cost)
+{
+    struct bir_instr *follower = instr->next;
+    bir_remove(block->next, instr);
+    bir_insert_before(block, block->last, instr);
+    vector_push(s->function->arena, &block->live_out, instr->results[0]);
+    if (search(s, block, cost) <= cost)
+        return true;
+    block->live_out.count--;
+    bir_remove(block, instr);
+    bir_insert_before(block->next, follower, instr);
+    return false;
+}
+
+static void schedule_block(struct scheduler *s, struct bir_block *block)
+{
+    uint32_t cost = search(s, block, 0), count = s->graph.node_count, slots = BI_UNIT_COUNT * s->tuples.count;
+    record_tuples(s, block);
+    if (!s->effort || count > MAX_SPECULATING_BLOCK)
+        return;
+    int pressure = (int)bir_block_pressure(block, &s->live);
+    for (unsigned failures = 0; count < slots && pressure < s->register_limit && failures < MAX_FAILED_SPECULATIONS;) {
+        struct bir_instr *instr = find_speculation(block, failures);
+        if (!instr)
+            break;
+        if (speculate(s, block, instr, cost)) {
+            record_tuples(s, block);
+            count++;
+            pressure++;
+        } else {
+            failures++;
+        }
+    }
+}
+
 void schedule(struct bir_function *function, unsigned limit, unsigned effort)
 {
     bir_compute_liveness(function);
-    struct scheduler s = {.function = function, .graph = new_dependence_graph(function), .register_limit = (int)limit};
-    struct bir_live_set live = bir_new_live_set(function);
+    struct scheduler s = {.function = function,
+                          .graph = new_dependence_graph(function),
+                          .live = bir_new_live_set(function),
+                          .register_limit = (int)limit,
+                          .effort = effort};
     bir_for_each_block (block, function) {
-        if (!block->first) {
+        if (block->first)
+            schedule_block(&s, block);
+        else if (!block->successors[0])
             vector_push(function->arena, &block->tuples, (struct bir_tuple){.starts_clause = true});
-            continue;
-        }
-        build_dependences(&s.graph, block);
-        prepare_tasks(&s, block, &live);
-        unsigned budget = effort * TRY_BUDGET * (1 + 2 * MIN(block->loop_depth, 2));
-        schedule_block(&s, block, MIN(1 + budget / s.graph.node_count, MAX_TRIES));
     }
     arena_free(&s.graph.arena);
+    bir_compute_liveness(function);
 }

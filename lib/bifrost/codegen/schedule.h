@@ -46,27 +46,37 @@ struct choice {
 
 // What varies between tries.
 struct strategy {
-    int height_weight, order_weight, noise;
-    int closing_cost; // of each tuple that a clause leaves unused
+    int height_weight, order_weight;
+    int noise, score_noise; // the most that chance adds to a priority, and to a score
+    int closing_cost;       // of each tuple that a clause leaves unused
 };
 
 struct scheduler {
     struct bir_function *function;
     struct dependence_graph graph;
     struct task *tasks;
+    struct bir_live_set live;
     int register_limit;
+    unsigned effort;
     struct strategy strategy;
     VECTOR(struct choice) tuples;
     uint32_t *readers_left; // by lifetime
     uint32_t *readers_end;  // by lifetime: its readers from here on are all scheduled
     uint32_t first_task;    // unscheduled, or NO_NODE
     uint32_t tasks_left, messages_left, affinities_left[AFFINITY_COUNT];
-    uint32_t step;
+    uint32_t step, random;
     // The clause being filled, which is empty when `clause_start` is tuples.count.
     uint32_t clause_start;
     const struct bir_instr *message;
     int staging_held; // dead values that its message keeps in registers
 };
+
+// The same numbers come in every run.
+static inline int jitter(struct scheduler *s, int most)
+{
+    s->random = s->random * 1664525 + 1013904223;
+    return (int)(s->random >> 24) * most / 256;
+}
 
 static inline const struct lifetime *lifetime_at(const struct scheduler *s, uint32_t id)
 {
@@ -100,5 +110,8 @@ unsigned lasting_results(const struct scheduler *s, const struct choice *choice)
 // Whether the node must wait for the next clause because of the present one's message.
 bool waits_for_message(const struct scheduler *s, uint32_t node);
 struct choice choose_tuple(struct scheduler *s);
+
+// The instruction at the start of the block that `block` falls into which could move to its end, after `skipped` such.
+struct bir_instr *find_speculation(const struct bir_block *block, unsigned skipped);
 
 #endif

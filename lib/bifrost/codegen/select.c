@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#define MAX_INVERSION_DEPTH 8
+
 unsigned lane_bits(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
@@ -85,6 +87,20 @@ static void build_graph(struct selector *s)
     }
 }
 
+// By De Morgan's laws, down to comparisons, which the rewrites can invert for nothing.
+static struct bir_operand inverted(struct selector *s, LLVMValueRef condition, unsigned depth)
+{
+    LLVMOpcode opcode = LLVMIsAInstruction(condition) ? LLVMGetInstructionOpcode(condition) : LLVMRet;
+    bool is_logical_and = opcode == LLVMSelect && LLVMIsNull(LLVMGetOperand(condition, 2));
+    bool is_logical_or = opcode == LLVMSelect && LLVMGetOperand(condition, 1) == constant_of(LLVMTypeOf(condition), 1);
+    if ((opcode != LLVMAnd && opcode != LLVMOr && !is_logical_and && !is_logical_or) || depth == MAX_INVERSION_DEPTH ||
+        !has_one_use(condition) || map_get(&s->blocks, LLVMGetInstructionParent(condition)) != s->builder->block)
+        return bir_not(s->builder, word_of(s, condition, 0));
+    struct bir_operand a = inverted(s, LLVMGetOperand(condition, 0), depth + 1);
+    struct bir_operand b = inverted(s, LLVMGetOperand(condition, is_logical_or ? 2 : 1), depth + 1);
+    return opcode == LLVMAnd || is_logical_and ? bir_or(s->builder, a, b) : bir_and(s->builder, a, b);
+}
+
 // The one proven branch is taken on zero, so the condition is inverted when its true side is the one to jump to.
 static void select_branch(struct selector *s, struct bir_block *block, LLVMValueRef branch)
 {
@@ -93,7 +109,7 @@ static void select_branch(struct selector *s, struct bir_block *block, LLVMValue
         return;
     struct bir_operand condition = word_of(s, LLVMGetCondition(branch), 0);
     if (if_true != block->next && (if_false == block->next || if_true->index <= block->index)) {
-        condition = bir_not(s->builder, condition);
+        condition = inverted(s, LLVMGetCondition(branch), 0);
         uint32_t position = block->edge_positions[0];
         block->successors[0] = if_false;
         block->successors[1] = if_true;

@@ -135,7 +135,7 @@ static bool fits_half(const struct operation *op, unsigned operand)
     return bridge_known_bits(op->s->program->module, LLVMGetOperand(op->instruction, operand)).zeros >> 16 == 0xffff;
 }
 
-// From products of halves. The two middle terms would overflow a sum, but not an average.
+// From products of halves. The two middle terms may overflow a sum, but never an average.
 static struct bir_operand multiply_high(const struct operation *op, bool is_signed)
 {
     struct selector *s = op->s;
@@ -149,11 +149,14 @@ static struct bir_operand multiply_high(const struct operation *op, bool is_sign
     if (is_short)
         return high_half(s, middle, is_signed);
     struct bir_operand b_high = high_half(s, b, is_signed);
-    struct bir_operand average = bir_op(builder, is_signed ? BI_OP_HADD_S32 : BI_OP_HADD_U32, 0, middle,
-                                        bir_op(builder, BI_OP_IMUL_I32, 0, a_low, b_high));
+    struct bir_operand other_middle = bir_op(builder, BI_OP_IMUL_I32, 0, a_low, b_high);
+    struct bir_operand top = bir_op(builder, BI_OP_IMUL_I32, 0, a_high, b_high);
+    if (!is_signed && b.kind == BIR_LITERAL && b_low.index + b_high.index <= 0x10000)
+        return bir_add(builder, top, high_half(s, bir_add(builder, middle, other_middle), false));
+    struct bir_operand average = bir_op(builder, is_signed ? BI_OP_HADD_S32 : BI_OP_HADD_U32, 0, middle, other_middle);
     carried = bir_op(builder, is_signed ? BI_OP_ARSHIFT_I32 : BI_OP_RSHIFT_OR_I32, 0, average, bir_literal(0),
                      bir_literal(15));
-    return bir_add(builder, bir_op(builder, BI_OP_IMUL_I32, 0, a_high, b_high), carried);
+    return bir_add(builder, top, carried);
 }
 
 // A product of two bytes fits a half, so they are multiplied two at a time.

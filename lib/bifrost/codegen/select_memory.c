@@ -106,12 +106,21 @@ static uint32_t operation_with_one(uint32_t operation, struct bir_operand value)
     }
 }
 
+// SEG_ADD takes a whole tuple, so a loop finds only the base that way, which can be hoisted.
+static struct bir_operand full_address(struct bir_builder *builder, struct place place)
+{
+    if (!place.segment)
+        return place.address;
+    if (!builder->block->loop || place.address.kind != BIR_VALUE)
+        return bir_op(builder, BI_OP_SEG_ADD, place.segment, place.address);
+    return bir_add(builder, bir_op(builder, BI_OP_SEG_ADD, place.segment, bir_literal(0)), place.address);
+}
+
 // These have no segment. They return two opaque words, from which ATOM_POST makes the old value.
 static struct bir_operand combine(struct selector *s, struct place place, uint32_t operation, struct bir_operand value)
 {
     struct bir_builder *builder = s->builder;
-    struct bir_operand address =
-        place.segment ? bir_op(builder, BI_OP_SEG_ADD, place.segment, place.address) : place.address;
+    struct bir_operand address = full_address(builder, place);
     uint32_t with_one = operation_with_one(operation, value);
     struct bir_instr *instr = bir_emit(builder, with_one ? BI_OP_ATOM_C1_RETURN_I32 : BI_OP_ATOM_C_RETURN_I32,
                                        with_one ? with_one : operation, BIR_SOURCES(address, bir_literal(0), value), 2);
