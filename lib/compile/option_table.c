@@ -102,6 +102,7 @@ const struct option option_table[] = {
     STORAGE("no-16bit-storage", spirv.no_16bit_storage, "Do without 16-bit accesses to these"),
     FLAG(ACLSPV, "cl-arm-integer-dot-product", spirv.integer_dot_product, "Use the integer dot product instructions"),
     FLAG(ACLSPV, "hack-mul-extended", spirv.hack_mul_extended, "Avoid OpSMulExtended and OpUMulExtended"),
+    FLAG(ACLSPV, "hack-scf", spirv.hack_signed_compare, "Avoid signed integer comparisons"),
     FLAG(ACLSPV, "hack-convert-to-float", spirv.hack_convert_to_float, "Keep drivers from folding conversions to float"),
     FLAG(ACLSPV, "hack-image1d-buffer-bgra", spirv.hack_image1d_buffer_bgra, "Swap red and blue in BGRA image buffers"),
 
@@ -156,7 +157,6 @@ const struct option option_table[] = {
     IGNORED(ACLSPV, "hack-initializers", NULL),
     IGNORED(ACLSPV, "hack-dis", NULL),
     IGNORED(ACLSPV, "hack-inserts", NULL),
-    IGNORED(ACLSPV, "hack-scf", NULL),
     IGNORED(ACLSPV, "hack-undef", NULL),
     IGNORED(ACLSPV, "hack-phis", NULL),
     IGNORED(ACLSPV, "hack-block-order", NULL),

@@ -14,6 +14,10 @@ struct variable {
     const struct function *last_user;
 };
 
+struct local_variable {
+    uint32_t id, size;
+};
+
 struct function {
     LLVMValueRef value;
     uint32_t id;
@@ -23,6 +27,7 @@ struct function {
     VECTOR(struct function *) callees;
     const struct function *last_caller, *last_kernel;
     struct variable push_constants;
+    VECTOR(struct local_variable) local_variables;
 };
 
 // An object's variables. A buffer has one for each size of element, an image for each kind of texel.
@@ -57,8 +62,7 @@ struct emitter {
     struct variable constants_address; // how library functions reach the constants under physical addressing
     unsigned narrow_widths;            // of 8 and 16, those that the device is known to have
     uint32_t global_count, glsl_import;
-    uint32_t extra_features;         // a bit for each extra_feature
-    word_vector workgroup_variables; // pairs of id and bytes
+    uint32_t extra_features; // a bit for each extra_feature
     LLVMValueRef first_subgroup_call;
 
     // The function being written

@@ -66,7 +66,21 @@ uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result
     return result;
 }
 
-static uint32_t emit_comparison(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+static uint32_t emit_integer_comparison(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+{
+    LLVMIntPredicate predicate = LLVMGetICmpPredicate(instruction);
+    uint32_t a = operand_id(e, instruction, 0), b = operand_id(e, instruction, 1);
+    if (predicate >= LLVMIntSGT && e->options->hack_signed_compare) {
+        LLVMTypeRef compared = LLVMTypeOf(LLVMGetOperand(instruction, 0));
+        uint32_t sign = value_id(e, constant_of(compared, (uint64_t)1 << (scalar_bits(compared) - 1)));
+        a = OP(e, SpvOpBitwiseXor, type_id(e, compared), a, sign);
+        b = OP(e, SpvOpBitwiseXor, type_id(e, compared), b, sign);
+        predicate -= LLVMIntSGT - LLVMIntUGT;
+    }
+    return OP(e, integer_comparisons[predicate], type, a, b);
+}
+
+static uint32_t emit_float_comparison(struct emitter *e, LLVMValueRef instruction, uint32_t type)
 {
     LLVMRealPredicate predicate = LLVMGetFCmpPredicate(instruction);
     if (predicate == LLVMRealPredicateFalse || predicate == LLVMRealPredicateTrue)
@@ -105,6 +119,23 @@ static uint32_t emit_signed_remainder(struct emitter *e, LLVMValueRef instructio
 {
     uint32_t a = operand_id(e, instruction, 0), b = operand_id(e, instruction, 1);
     return OP(e, SpvOpISub, type, a, OP(e, SpvOpIMul, type, OP(e, SpvOpSDiv, type, a, b), b));
+}
+
+// Lavapipe 22.3 gets some conversions to narrow integers wrong. A value that fits one passes through 32 bits unchanged.
+static uint32_t emit_float_to_narrow(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+{
+    uint32_t wide = type_id(e, integers_like(LLVMTypeOf(instruction), 32));
+    uint32_t value = keep_exact(e, instruction, OP(e, SpvOpConvertFToS, wide, operand_id(e, instruction, 0)));
+    return OP(e, SpvOpUConvert, type, value);
+}
+
+// Some drivers cancel a conversion to float against one back, and so lose its rounding, unless something lies between.
+static uint32_t hide_conversion(struct emitter *e, LLVMValueRef instruction, uint32_t converted)
+{
+    if (!e->options->hack_convert_to_float)
+        return converted;
+    uint32_t zero = value_id(e, LLVMConstNull(LLVMTypeOf(instruction)));
+    return keep_exact(e, instruction, OP(e, SpvOpFAdd, type_of(e, instruction), converted, zero));
 }
 
 static uint32_t emit_shuffle(struct emitter *e, LLVMValueRef instruction, uint32_t type)
@@ -159,10 +190,14 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
         return emit_call(e, instruction);
     uint32_t type = type_of(e, instruction);
     switch (opcode) {
-    case LLVMICmp:
-        return OP(e, integer_comparisons[LLVMGetICmpPredicate(instruction)], type, operand_id(e, instruction, 0),
-                  operand_id(e, instruction, 1));
-    case LLVMFCmp: return emit_comparison(e, instruction, type);
+    case LLVMICmp: return emit_integer_comparison(e, instruction, type);
+    case LLVMFCmp: return emit_float_comparison(e, instruction, type);
+    case LLVMFPToUI:
+    case LLVMFPToSI:
+        return scalar_bits(LLVMTypeOf(instruction)) < 32 ? emit_float_to_narrow(e, instruction, type)
+                                                         : emit_plain(e, instruction, opcode, type);
+    case LLVMUIToFP:
+    case LLVMSIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
     case LLVMSelect: return emit_select(e, instruction, type);
     case LLVMSRem: return emit_signed_remainder(e, instruction, type);
     case LLVMShuffleVector: return emit_shuffle(e, instruction, type);

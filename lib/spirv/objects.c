@@ -204,10 +204,9 @@ static void declare_array(struct emitter *e, struct variable *variable, uint32_t
     uint32_t length = storage == SpvStorageClassWorkgroup ? chosen_length(e, object, element.size) : 0;
     length = length ? length : constant_word(e->module, elements_in(array->size, element.size));
     declare_variable(e, variable, storage, type_array(e->module, element_type(e, element), length, 0), 0);
-    if (array->kind == OBJECT_LOCAL_VARIABLE) {
-        vector_push(e->program->arena, &e->workgroup_variables, variable->id);
-        vector_push(e->program->arena, &e->workgroup_variables, array->size);
-    }
+    if (array->kind == OBJECT_LOCAL_VARIABLE)
+        vector_push(e->program->arena, &e->function->local_variables,
+                    (struct local_variable){variable->id, array->size});
 }
 
 static struct variable *view_of(struct emitter *e, uint32_t object, struct element element)

@@ -196,6 +196,27 @@ static void reflect_printf(struct reflector *r, const struct spirv_module_buffer
     }
 }
 
+// These name no kernel, and clvk charges each kernel their sum. So only the kernel that needs most is described.
+static void reflect_local_memory(struct reflector *r)
+{
+    const struct function *largest = NULL;
+    uint64_t largest_size = 0;
+    vector_for_each (function, &r->e->functions) {
+        uint64_t size = 0;
+        vector_for_each (variable, &(*function)->local_variables)
+            size += variable->size;
+        if (size > largest_size) {
+            largest = *function;
+            largest_size = size;
+        }
+    }
+    for (uint32_t i = 0; largest && i < largest->local_variables.count; i++) {
+        begin(r, CLSPV(WorkgroupVariableSize));
+        add_id(r, largest->local_variables.items[i].id);
+        add_numbers(r, &largest->local_variables.items[i].size, 1);
+    }
+}
+
 void emit_reflection(struct emitter *e)
 {
     const struct spirv_interface *interface = e->interface;
@@ -209,9 +230,5 @@ void emit_reflection(struct emitter *e)
     reflect_data(&r, &interface->variables, CLSPV(ProgramScopeVariablesStorageBuffer),
                  CLSPV(ProgramScopeVariablePointerPushConstant));
     reflect_printf(&r, &interface->printf_buffer);
-    for (uint32_t i = 0; i < e->workgroup_variables.count; i += 2) {
-        begin(&r, CLSPV(WorkgroupVariableSize));
-        add_id(&r, e->workgroup_variables.items[i]);
-        add_numbers(&r, &e->workgroup_variables.items[i + 1], 1);
-    }
+    reflect_local_memory(&r);
 }

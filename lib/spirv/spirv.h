@@ -38,6 +38,7 @@ struct spirv_options {
     unsigned khr_fma;              // -spv-khr-fma
     bool exact_fma;                // --use-native-builtins names fma, or -cl-native-math
     bool hack_mul_extended;        // -hack-mul-extended
+    bool hack_signed_compare;      // -hack-scf
     bool hack_convert_to_float;    // -hack-convert-to-float
     bool hack_image1d_buffer_bgra; // -hack-image1d-buffer-bgra
 

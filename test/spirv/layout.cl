@@ -73,3 +73,20 @@ kernel void third(read_only image2d_t image, global float4 *out, float x)
     *out = read_imagef(image, CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST, (float2)x);
 }
 #endif
+
+// clvk adds up the sizes of all local variables, so only the largest kernel's are given.
+// RUN: aclspv -DLOCALS %{show} LOCALS
+// LOCALS-NOT: {{.*}} 64
+// LOCALS: {{42|WorkgroupVariableSize}} %{{.*}} 128
+// LOCALS-NOT: {{.}}
+#ifdef LOCALS
+#define KERNEL_WITH(length)                                                                                            \
+    kernel void with_##length(global int *p)                                                                           \
+    {                                                                                                                  \
+        local int shared[length];                                                                                      \
+        shared[p[0]] = p[1];                                                                                           \
+        p[2] = shared[p[3]];                                                                                           \
+    }
+KERNEL_WITH(16)
+KERNEL_WITH(32)
+#endif
