@@ -39,7 +39,7 @@ else()
 endif()
 
 # The notices of what is built into our binaries, from the Debian packages that supplied it.
-foreach(package IN ITEMS llvm-22-dev libclang-22-dev libclc-22 spirv-tools spirv-headers libjson-c-dev libelf-dev
+foreach(package IN ITEMS llvm-22-dev libclang-22-dev libclc-22 spirv-tools spirv-headers libjson-c-dev
                          libzstd-dev zlib1g-dev libc6-dev libstdc++6)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   if(EXISTS ${notice})

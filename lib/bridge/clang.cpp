@@ -8,9 +8,10 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Parse/Parser.h>
+#include <clang/Sema/EnterExpressionEvaluationContext.h>
 #include <clang/Sema/IdentifierResolver.h>
 #include <llvm/IR/Module.h>
 
@@ -301,23 +302,6 @@ class PreprocessorWatcher final : public PPCallbacks
     Watcher &watcher;
 };
 
-class DeclarationWatcher final : public ASTConsumer
-{
-  public:
-    explicit DeclarationWatcher(Watcher &watcher) : watcher(watcher)
-    {
-    }
-    bool HandleTopLevelDecl(DeclGroupRef group) override
-    {
-        for (Decl *decl : group)
-            watcher.saw_declaration(decl);
-        return true;
-    }
-
-  private:
-    Watcher &watcher;
-};
-
 class GenerateAction final : public ASTFrontendAction
 {
   public:
@@ -331,12 +315,41 @@ class GenerateAction final : public ASTFrontendAction
     {
         watcher.watch_tokens();
         compiler.getPreprocessor().addPPCallbacks(std::make_unique<PreprocessorWatcher>(watcher));
-        std::vector<std::unique_ptr<ASTConsumer>> consumers;
-        consumers.push_back(std::make_unique<DeclarationWatcher>(watcher));
-        consumers.push_back(CreateLLVMCodeGen(compiler, file, *llvm::unwrap(job.context)));
-        generator = static_cast<CodeGenerator *>(consumers.back().get());
-        return std::make_unique<MultiplexConsumer>(std::move(consumers));
+        std::unique_ptr<CodeGenerator> consumer = CreateLLVMCodeGen(compiler, file, *llvm::unwrap(job.context));
+        generator = consumer.get();
+        return consumer;
     }
+
+    // Unlike Clang's own, this frees the parser and its scopes when the watcher jumps out of them.
+    void ExecuteAction() override
+    {
+        CompilerInstance &compiler = getCompilerInstance();
+        compiler.createSema(TU_Complete, nullptr);
+        auto parser = std::make_unique<Parser>(compiler.getPreprocessor(), compiler.getSema(), false);
+        if (!setjmp(watcher.stopped))
+            return parse(*parser);
+        compiler.getDiagnostics().setSuppressAllDiagnostics(true);
+        while (parser->getCurScope() && parser->getCurScope()->getParent())
+            parser->ExitScope();
+    }
+
+    void parse(Parser &parser)
+    {
+        parser.getPreprocessor().EnterMainSourceFile();
+        parser.Initialize();
+        EnterExpressionEvaluationContext evaluated(parser.getActions(),
+                                                   Sema::ExpressionEvaluationContext::PotentiallyEvaluated);
+        Parser::DeclGroupPtrTy group;
+        Sema::ModuleImportState state;
+        for (bool is_end = parser.ParseFirstTopLevelDecl(group, state); !is_end;
+             is_end = parser.ParseTopLevelDecl(group, state)) {
+            for (Decl *decl : group.get())
+                watcher.saw_declaration(decl);
+            generator->HandleTopLevelDecl(group.get());
+        }
+        generator->HandleTranslationUnit(parser.getActions().getASTContext());
+    }
+
     const clang_job &job;
     Watcher &watcher;
 };
@@ -366,8 +379,7 @@ LLVMModuleRef generate(const clang_job &job, CompilerInstance &compiler)
     FrontendInputFile input(job.main_file, compiler.getFrontendOpts().DashX);
     if (!compiler.createTarget() || !action.BeginSourceFile(compiler, input))
         return nullptr;
-    if (!setjmp(watcher.stopped))
-        llvm::consumeError(action.Execute());
+    llvm::consumeError(action.Execute());
     bool failed = compiler.getDiagnostics().hasErrorOccurred();
     LLVMModuleRef module = failed ? nullptr : take_module(job, *action.generator);
     action.EndSourceFile();

@@ -75,10 +75,10 @@ static void add_extensions(struct arena *arena, string_list *arguments, const st
     bytes_printf(&list, "-cl-ext=-all");
     bool has_images = false;
     vector_for_each (name, extensions) {
-        if (strncmp(*name, "cl_arm_", strlen("cl_arm_")) == 0) // unknown to Clang
+        // Clang does not know Arm's, and offers subgroups only from OpenCL C 2.0.
+        if (strstr(*name, "cl_arm_") || strstr(*name, "cl_khr_subgroup"))
             vector_push(arena, arguments, arena_printf(arena, "-D%s=1", *name));
-        else
-            bytes_printf(&list, ",+%s", *name);
+        bytes_printf(&list, ",+%s", *name);
         has_images |= strcmp(*name, "__opencl_c_images") == 0;
     }
     vector_push(arena, arguments, bytes_text(&list));

@@ -1,5 +1,5 @@
 // The shared library, used as a program would use it. The argument is the number of compiles to watch memory over.
-// RUN: api-test 240 2>&1 | count 0
+// RUN: env GLIBC_TUNABLES=glibc.malloc.tcache_count=0 api-test 120 2>&1 | count 0
 // RUN: llvm-nm --dynamic --defined-only --format=just-symbols %build/lib/libaclc.so | FileCheck %s
 // --implicit-check-not={{.}} CHECK: aclc_compile CHECK: aclc_free_result CHECK: aclc_version
 #include <aclc/aclc.h>
@@ -112,7 +112,7 @@ static size_t bytes_in_use(void)
     return info.uordblks + info.hblkhd;
 }
 
-// The slack is for blocks that malloc keeps at hand, and counts as in use.
+// malloc counts the blocks in its thread cache as in use, so the command above turns that off.
 static void check_memory_is_flat(unsigned count)
 {
     for (unsigned i = 0; i < 5 * CASES; i++)
@@ -120,7 +120,7 @@ static void check_memory_is_flat(unsigned count)
     size_t before = bytes_in_use();
     for (unsigned i = 0; i < count; i++)
         repeat_case(i % CASES);
-    EXPECT(bytes_in_use() < before + (32 << 10));
+    EXPECT(bytes_in_use() < before + 1024);
 }
 
 // Room for the compiler's stack, and a little more.

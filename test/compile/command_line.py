@@ -51,7 +51,7 @@ def all_same(*spellings):
 default = all_same("", "-I include", "-I=include", "-pod-ubo -pod-ubo=0", "-O 2", "-O2", "-DVALUE=7 -UVALUE", "-x cl",
                    "-inline-entry-points -show-ids -memmove-alloca-limit 4", "--cl-std cl1.2")
 assert default != all_same("-pod-ubo", "--pod-ubo", "-pod-ubo=1", "-pod-ubo=true -pod-ubo")
-assert default != all_same("-DVALUE=7", "-D VALUE=7", "--D=VALUE=7", "-DF(a,b)=(a)+(b) -DVALUE=F(3,4)")
+assert default != all_same("-DVALUE=7", "-D VALUE=7", "--D=VALUE=7", "-DF(a,b)=(a+b) -DVALUE=F(3,4)")
 assert all_same("-spv-version=1.5", "--spv-version 1.5", "-spv-version=1.3 -spv-version=1.5")[4:8] == b"\0\5\1\0"
 output_of("spirv-val", "--target-env", "vulkan1.3", stdin=spirv(" ".join(CLVK)))
 

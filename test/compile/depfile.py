@@ -18,7 +18,8 @@ Path("build.ninja").write_text("rule cl\n  command = aclspv $in -o $out -MD\n  d
                                "build k.spv: cl k.cl\n")
 output_of("ninja")
 listed = output_of("ninja", "-t", "deps").decode().strip().splitlines()[1:]
-assert sorted(line.strip() for line in listed) == sorted([*HEADERS, "k.cl", "data.bin"]), listed
+names = [*HEADERS, "k.cl", "data.bin"]
+assert sorted(Path(line.strip()).resolve() for line in listed) == sorted(Path(name).resolve() for name in names), listed
 
 Path("small.cl").write_text('#include "plain.h"\nkernel void k(void) {}\n')
 rule = output_of("aclbi", "small.cl", "-MF", "-", "-MT", "my target")
