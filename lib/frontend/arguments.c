@@ -7,7 +7,8 @@
 #define BASE_HEADER_NAME "/<built-in>/opencl-c-base.h"
 
 __asm__(".pushsection .rodata.base_header, \"a\"\n"
-        "base_header_start: .incbin \"" BASE_HEADER_PATH "\"\n"
+        "base_header_start: .ascii \"#pragma clang system_header\\n\"\n"
+        ".incbin \"" BASE_HEADER_PATH "\"\n"
         "base_header_end: .byte 0\n"
         ".popsection");
 extern const char base_header_start[] __attribute__((visibility("hidden")));

@@ -26,6 +26,9 @@ static char *add_chunk(struct arena *arena, size_t size)
 
 void *arena_allocate(struct arena *arena, size_t size)
 {
+#ifdef __SANITIZE_ADDRESS__
+    return add_chunk(arena, size); // so that an overrun of any block is seen
+#endif
     size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!arena->next || size > (size_t)(arena->end - arena->next)) {
         if (arena->chunk_size < LARGEST_CHUNK_SIZE)

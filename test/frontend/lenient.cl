@@ -2,6 +2,7 @@
 // RUN: aclspv %s -o %t.out 2>&1 | FileCheck %s -DLEVEL=warning
 // RUN: not aclspv -Werror %s -o %t.out 2>&1 | FileCheck %s -DLEVEL=error
 // RUN: aclspv -w %s -o %t.out 2>&1 | count 0
+// RUN: aclspv -Weverything %s -o %t.out 2>&1 | FileCheck %s -DLEVEL=warning --implicit-check-not=built-in
 
 inline int plain(int x) { return x + 1; }
 extern inline int external(int x) { return x * 2; }
