@@ -62,10 +62,12 @@ static LLVMValueRef expand_max_size(struct call *call)
 
 static LLVMValueRef expand_count(struct call *call)
 {
-    if (!fixed_size(call) && call->variant == INTRINSIC_LOCAL_SIZE)
-        return ask(call, INTRINSIC_SUBGROUP_COUNT);
     LLVMValueRef last_item = operate_with(call, LLVMSub, group_size(call, call->variant), 1);
-    return operate_with(call, LLVMAdd, operate(call, LLVMUDiv, last_item, max_size(call)), 1);
+    LLVMValueRef least = operate_with(call, LLVMAdd, operate(call, LLVMUDiv, last_item, max_size(call)), 1);
+    if (fixed_size(call) || call->variant != INTRINSIC_LOCAL_SIZE)
+        return least;
+    // Lavapipe 22.3 does not count a subgroup that is not full.
+    return APPLY(call, INTRINSIC_UMAX, ask(call, INTRINSIC_SUBGROUP_COUNT), least);
 }
 
 // The intrinsic moves words, so narrow lanes travel together if they fill some, and alone otherwise.

@@ -1,6 +1,6 @@
 """Compiles a call of each overload that Clang's opencl-c.h declares for the features that a compiler offers.
 
-usage: every_overload.py [--every N] [--only REGEX] CLANG DIRECTORY STANDARD COMPILER [OPTION...]
+usage: every_overload.py [--every N] [--only REGEX] DIRECTORY STANDARD VALIDATOR COMPILER [OPTION...]
 """
 import argparse
 import pathlib
@@ -35,11 +35,11 @@ def without_name(parameter):
     return " ".join(words if is_type else words[:-1])
 
 
-def declarations(clang, standard, compiler):
-    folder = subprocess.check_output([clang, "-print-resource-dir"], text=True).strip()
+def declarations(standard, compiler):
+    folder = subprocess.check_output(["clang", "-print-resource-dir"], text=True).strip()
     header = pathlib.Path(folder) / "include" / "opencl-c.h"
     features = offered_features(compiler, header)
-    command = [clang, "-E", "-P", "-target", "spir", "-x", "cl", standard, "-cl-no-stdinc", "-Xclang",
+    command = ["clang", "-E", "-P", "-target", "spir", "-x", "cl", standard, "-cl-no-stdinc", "-Xclang",
                "-cl-ext=-all" + "".join(f",+{name}" for name in features), "-w", str(header)]
     text = subprocess.check_output(command + [f"-D{name}=1" for name in features], text=True)
     text = re.sub(r"__attribute__ ?\(\((?:[^()]|\([^()]*\))*\)\)|^#.*", "", text, flags=re.MULTILINE)
@@ -85,14 +85,14 @@ def main():
     parser = argparse.ArgumentParser()
     parser.add_argument("--every", type=int, default=1, help="of each name's overloads, take the first and each Nth")
     parser.add_argument("--only", default="")
-    for name in ("clang", "directory", "standard"):
+    for name in ("directory", "standard", "validator"):
         parser.add_argument(name)
     parser.add_argument("compiler", nargs=argparse.REMAINDER)
     options = parser.parse_args()
     standard = f"-cl-std={options.standard}"
     compiler = options.compiler + [standard]
     names, overloads = set(), []
-    for index, overload in enumerate(declarations(options.clang, standard, compiler)):
+    for index, overload in enumerate(declarations(standard, compiler)):
         if re.search(options.only, overload[1]) and (overload[1] not in names or index % options.every == 0):
             overloads.append(overload)
             names.add(overload[1])
@@ -104,7 +104,9 @@ def main():
         source = directory / f"{number}.cl"
         source.write_text("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" +
                           "".join(kernel(i, calls) for i, calls in enumerate(groups(group, CALLS_PER_KERNEL))))
-        failures += subprocess.run(compiler + ["-w", str(source), "-o", str(source.with_suffix(".out"))]).returncode != 0
+        output = str(source.with_suffix(".out"))
+        commands = [compiler + ["-w", str(source), "-o", output], options.validator.split() + [output]]
+        failures += any(subprocess.run(command, stdout=subprocess.DEVNULL).returncode for command in commands)
     print(f"{len(overloads)} overloads of {len(names)} functions, {failures} files failed")
     sys.exit(failures != 0 or not overloads)
 
