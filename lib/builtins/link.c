@@ -17,28 +17,11 @@ static const struct {
     {"get_kernel_", "device-side enqueue is"},
 };
 
-static const char *const enqueue_functions[] = {
-    "get_default_queue",
-    "ndrange_1D",
-    "ndrange_2D",
-    "ndrange_3D",
-    "enqueue_marker",
-    "is_valid_event",
-    "retain_event",
-    "release_event",
-    "create_user_event",
-    "set_user_event_status",
-    "capture_event_profiling_info",
-};
-
 static bool report_unresolved(struct program *program, LLVMValueRef user, const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(refused); i++)
         if (after_prefix(name, "__") && strstr(name, refused[i].part_of_name))
             return report_unsupported(program, user, "%s not supported", refused[i].feature);
-    for (size_t i = 0; i < COUNT_OF(enqueue_functions); i++)
-        if (!strcmp(name, enqueue_functions[i]))
-            return report_unsupported(program, user, "device-side enqueue is not supported");
     return report_unsupported(program, user, "function '%s' is called but never defined", name);
 }
 

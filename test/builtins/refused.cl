@@ -45,7 +45,7 @@ kernel void k(global float *out)
 kernel void k(global int *out)
 {
     // QUEUE: QUEUE.cl:[[@LINE+1]]:{{[0-9]+}}: error: device-side enqueue is not supported
-    *out = is_valid_event(create_user_event());
+    *out = get_kernel_work_group_size(^{ *out = 1; });
 }
 
 //--- FORMAT.cl

@@ -58,7 +58,7 @@ def argument(kind, position, images):
         return f"image{len(images) - 1}"
     if not kind.endswith("*"):
         return f"*(global {kind} *)(in + {position})"
-    if "local" in kind and re.search("long|double|ptr", kind):
+    if "local" in kind and re.search("long|double", kind):
         # Vulkan cannot have atomics of two widths in one local variable.
         return f"({kind})wide_local_data"
     space = re.search(r"local|constant|private", kind)
