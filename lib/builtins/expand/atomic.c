@@ -33,20 +33,6 @@ static LLVMValueRef set_scope(struct atomic atomic, LLVMValueRef instruction)
     return instruction;
 }
 
-// An access that only reads cannot release, and one that only writes cannot acquire.
-static LLVMValueRef make_atomic(struct atomic atomic, LLVMValueRef access, LLVMAtomicOrdering its_own_order)
-{
-    bool is_possible =
-        atomic.order == LLVMAtomicOrderingMonotonic || atomic.order == LLVMAtomicOrderingSequentiallyConsistent;
-    LLVMSetOrdering(access, is_possible ? atomic.order : its_own_order);
-    return set_scope(atomic, access);
-}
-
-static LLVMValueRef store(struct atomic atomic, LLVMValueRef value)
-{
-    return make_atomic(atomic, LLVMBuildStore(atomic.call->builder, value, atomic.address), LLVMAtomicOrderingRelease);
-}
-
 static LLVMValueRef update(struct atomic atomic, LLVMAtomicRMWBinOp operation, LLVMValueRef operand)
 {
     const struct call *call = atomic.call;
@@ -56,6 +42,34 @@ static LLVMValueRef update(struct atomic atomic, LLVMAtomicRMWBinOp operation, L
         operation = LLVMAtomicRMWBinOpUMax;
     return set_scope(atomic,
                      LLVMBuildAtomicRMW(call->builder, operation, atomic.address, operand, atomic.order, false));
+}
+
+// Neither target has a stronger order than acquire-release. That is sequentially consistent if every access is an
+// update.
+static bool must_update(struct atomic atomic)
+{
+    return atomic.order == LLVMAtomicOrderingSequentiallyConsistent;
+}
+
+static LLVMValueRef make_atomic(struct atomic atomic, LLVMValueRef access, LLVMAtomicOrdering unless_relaxed)
+{
+    LLVMSetOrdering(access, atomic.order == LLVMAtomicOrderingMonotonic ? atomic.order : unless_relaxed);
+    return set_scope(atomic, access);
+}
+
+static LLVMValueRef load(struct atomic atomic)
+{
+    if (must_update(atomic))
+        return update(atomic, LLVMAtomicRMWBinOpOr, LLVMConstNull(atomic.type));
+    return make_atomic(atomic, LLVMBuildLoad2(atomic.call->builder, atomic.type, atomic.address, ""),
+                       LLVMAtomicOrderingAcquire);
+}
+
+static LLVMValueRef store(struct atomic atomic, LLVMValueRef value)
+{
+    if (must_update(atomic))
+        return update(atomic, LLVMAtomicRMWBinOpXchg, value);
+    return make_atomic(atomic, LLVMBuildStore(atomic.call->builder, value, atomic.address), LLVMAtomicOrderingRelease);
 }
 
 // Returns the old value.
@@ -121,9 +135,7 @@ static LLVMValueRef expand_load(struct call *call)
 {
     if (!is_supported(call, call->result, false))
         return NULL;
-    struct atomic atomic = describe(call, 1, 2);
-    LLVMValueRef load = LLVMBuildLoad2(call->builder, atomic.type, atomic.address, "");
-    return reinterpret(call, make_atomic(atomic, load, LLVMAtomicOrderingAcquire), call->result);
+    return reinterpret(call, load(describe(call, 1, 2)), call->result);
 }
 
 static LLVMValueRef expand_store(struct call *call)

@@ -24,6 +24,7 @@ kernel void channels(global float4 *out, global int4 *numbers, read_only image2d
     const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST | CLK_NORMALIZED_COORDS_FALSE;
     out[0] = read_imagef(red, (int2)0);
     out[1] = read_imagef(bgra, (int2)0);
+    out[2] = read_imagef(red, border, (int2)-1);
     numbers[0] = read_imagei(integers, border, (float2)0.5f);
     numbers[1] = read_imagei(integers, border, (int2)-1);
 }
@@ -55,7 +56,7 @@ for kernel, order, channel, dtype in (
         ("signed_texels", "r", "signed_int32", int32), ("unsigned_texels", "rgba", "unsigned_int16", uint16)):
     mirror(kernel, "image2d", [4, 3], order, channel, random(dtype, (3, 4, len(order))))
 
-run("channels", 1, Out([[2.5, 0, 0, 1], [0.2, 0.4, 1, 0]], ulp=2), Out([[-1, 2, -3, 4], [0, 0, 0, 0]]),
+run("channels", 1, Out([[2.5, 0, 0, 1], [0.2, 0.4, 1, 0], [0, 0, 0, 1]], ulp=2), Out([[-1, 2, -3, 4], [0, 0, 0, 0]]),
     Image("image2d:r:float:1x1", float32([2.5])), Image("image2d:bgra:unorm_int8:1x1", uint8([255, 102, 51, 0])),
     Image("image2d:rgba:signed_int16:1x1", int16([-1, 2, -3, 4])))
 run("queries", 1, Out([4, 3, 2, 0, 5, 6, 7, 9, 32, 1, 1]), Image("image3d:rgba:float:4x3x2", np.zeros(96, float32)),
