@@ -27,6 +27,7 @@ aclc_component(lower
     optimise/inline.c
     optimise/optimise.c
     optimise/polynomial.c
+    optimise/promote_arrays.c
     optimise/rebuild_addresses.c
     optimise/source_facts.c
     optimise/version_loops.c

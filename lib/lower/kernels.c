@@ -60,14 +60,14 @@ static void resolve_aliases(LLVMModuleRef module)
 static bool refuse_constructors(struct program *program)
 {
     LLVMValueRef list = LLVMGetNamedGlobal(program->module, "llvm.global_ctors");
-    LLVMValueRef first = list ? LLVMGetAggregateElement(LLVMGetInitializer(list), 0) : NULL;
-    if (!first)
+    if (!list || !member_count(LLVMGlobalGetValueType(list)))
         return true;
-    LLVMValueRef place = LLVMIsAFunction(LLVMGetAggregateElement(first, 1));
-    LLVMValueRef call = place ? first_in_function(place) : NULL;
-    if (call && called_function(call))
-        place = called_function(call);
-    return report_unsupported(program, place ? place : list, "a program-scope variable needs a constant initialiser");
+    // Clang gives this name to the code that initialises the first such variable.
+    LLVMValueRef initialiser = LLVMGetNamedFunction(program->module, "__cxx_global_var_init"), place = list;
+    for (LLVMValueRef next = initialiser ? first_in_function(initialiser) : NULL; next; next = next_in_function(next))
+        if (place == list && LLVMGetDebugLocLine(next))
+            place = next;
+    return report_unsupported(program, place, "a program-scope variable needs a constant initialiser");
 }
 
 bool find_kernels(struct program *program)
@@ -83,11 +83,8 @@ bool find_kernels(struct program *program)
     for_each_function (function, program->module)
         if (is_kernel(function))
             add_kernel(program, function);
-    if (!program->kernels.count) {
-        size_t length = 0;
-        const char *file = LLVMGetSourceFileName(program->module, &length);
-        return report_error_at(program->diagnostics, (struct location){file, 1, 1}, "the source defines no kernel");
-    }
+    if (!program->kernels.count)
+        return report_unsupported(program, NULL, "the source defines no kernel");
 
     struct arena scratch = {0};
     value_list reached = {0};

@@ -63,3 +63,38 @@ LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTy
     LLVMValueRef cast = LLVMBuildBitCast(lowering->builder, value, type, "");
     return LLVMIsAConstantExpr(cast) ? bridge_fold_constant(lowering->module, cast) : cast;
 }
+
+static LLVMValueRef step(LLVMBuilderRef builder, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b, bool cannot_wrap)
+{
+    LLVMValueRef result = LLVMBuildBinOp(builder, opcode, a, b, "");
+    if (cannot_wrap && LLVMIsAInstruction(result))
+        LLVMSetNSW(result, true);
+    return result;
+}
+
+// The constant part is added last, so that neighbouring accesses share the rest.
+LLVMValueRef add_element_offset(struct lowering *lowering, LLVMValueRef element_pointer, LLVMValueRef offset,
+                                bool cannot_wrap)
+{
+    LLVMBuilderRef builder = lowering->builder;
+    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(element_pointer), 0),
+                offset_type = LLVMTypeOf(offset);
+    uint64_t constant = 0;
+    for (unsigned i = 1; i < operand_count(element_pointer); i++) {
+        LLVMValueRef index = LLVMGetOperand(element_pointer, i);
+        int64_t member = LLVMIsAConstantInt(index) ? LLVMConstIntGetSExtValue(index) : 0;
+        if (LLVMIsAConstantInt(index)) {
+            constant += member_offset(lowering->layout, type, (uint64_t)member);
+        } else {
+            uint64_t stride = member_offset(lowering->layout, type, 1);
+            index = LLVMBuildIntCast2(builder, index, offset_type, true, "");
+            if (!is_power_of_two(stride))
+                index = step(builder, LLVMMul, index, constant_of(offset_type, stride), cannot_wrap);
+            else if (stride > 1)
+                index = step(builder, LLVMShl, index, constant_of(offset_type, ceil_log2(stride)), cannot_wrap);
+            offset = LLVMIsNull(offset) ? index : step(builder, LLVMAdd, offset, index, cannot_wrap);
+        }
+        type = member_type(type, (unsigned)member);
+    }
+    return constant ? step(builder, LLVMAdd, offset, constant_of(offset_type, constant), cannot_wrap) : offset;
+}

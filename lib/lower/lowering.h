@@ -43,6 +43,10 @@ LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits);
 // The plain builder would leave a constant expression where the number of lanes changes.
 LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);
 
+// Adds to `offset` the bytes that a getelementptr adds to its pointer.
+LLVMValueRef add_element_offset(struct lowering *lowering, LLVMValueRef element_pointer, LLVMValueRef offset,
+                                bool cannot_wrap);
+
 // order.c
 // The functions that kernels reach, each after its callees. Fails on recursion.
 bool order_functions(struct program *program, struct arena *arena, value_list *functions);
@@ -74,6 +78,7 @@ unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function)
 // Optimisations of our own
 function_pass convert_ifs;
 function_pass hoist_common;
+function_pass promote_arrays;
 function_pass version_loops;
 function_pass form_dot_products;
 function_pass rebuild_addresses;

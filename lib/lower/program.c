@@ -21,7 +21,7 @@ struct location source_location(struct program *program, LLVMValueRef value)
         return kernel->signature.location;
     size_t length = 0;
     const char *file = LLVMGetSourceFileName(program->module, &length);
-    return (struct location){.file = arena_string(program->arena, file, length)};
+    return (struct location){arena_string(program->arena, file, length), 1, 1};
 }
 
 bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)

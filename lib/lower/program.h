@@ -86,7 +86,8 @@ struct program {
     VECTOR(struct printf_format) printf_formats;
 };
 
-// Where an instruction or function is in the source; only the file is known unless the module has line tables.
+// Where an instruction or function is in the source. Without line tables, or for null, this is the start of the kernel
+// or file.
 struct location source_location(struct program *program, LLVMValueRef value);
 // Reports an error at `value`, and returns false.
 bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)

@@ -72,6 +72,9 @@ static void describe_pointer(struct lowering *lowering, LLVMValueRef function, u
 static void describe_launch_value(struct lowering *lowering, const struct signature *signature, LLVMValueRef call)
 {
     enum intrinsic intrinsic = called_intrinsic(call);
+    // A range has fewer than 2^32 work-items in each dimension.
+    if (intrinsic == INTRINSIC_GROUP_ID && signature->required_local_size[constant_operand(call, 0)] > 1)
+        set_result_range(call, 0, UINT32_MAX / signature->required_local_size[constant_operand(call, 0)] + 1);
     if (intrinsic != INTRINSIC_LOCAL_ID && intrinsic != INTRINSIC_LOCAL_SIZE &&
         intrinsic != INTRINSIC_ENQUEUED_LOCAL_SIZE)
         return;
@@ -89,12 +92,24 @@ static void describe_launch_value(struct lowering *lowering, const struct signat
         set_result_range(call, 1, largest + 1);
 }
 
+// Nothing else can see a private variable. Floats stay volatile, since programs use that to pin their rounding.
+static void forget_needless_volatile(LLVMValueRef instruction)
+{
+    if ((!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction)) || !LLVMGetVolatile(instruction))
+        return;
+    LLVMValueRef root = bridge_underlying_object(accessed_pointer(instruction));
+    if (LLVMIsAAllocaInst(root) && is_integer_type(scalar_type(LLVMGetAllocatedType(root))))
+        LLVMSetVolatile(instruction, false);
+}
+
 void describe_kernel(struct lowering *lowering, LLVMValueRef function)
 {
     const struct signature *signature = &kernel_of(lowering->program, function)->signature;
     for (unsigned i = 0; i < signature->argument_count; i++)
         if (is_pointer_type(LLVMTypeOf(LLVMGetParam(function, i))))
             describe_pointer(lowering, function, i, &signature->arguments[i]);
-    for_each_instruction_in_function (instruction, function)
+    for_each_instruction_in_function (instruction, function) {
+        forget_needless_volatile(instruction);
         describe_launch_value(lowering, signature, instruction);
+    }
 }

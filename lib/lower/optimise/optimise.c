@@ -46,6 +46,7 @@ static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
     RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS, PASS_LOOP_DELETION);
     if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_INSTCOMBINE);
+    RUN_OUR_PASS(lowering, kernel, promote_arrays);
     RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_GVN, PASS_DSE, PASS_LICM, PASS_INFER_ALIGNMENT);
     RUN_OUR_PASS(lowering, kernel, version_loops);
     if (RUN_PASSES(lowering, kernel, PASS_LOOP_UNROLL))

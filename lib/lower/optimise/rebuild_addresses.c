@@ -1,7 +1,7 @@
 // Recomputes the offsets of a function's accesses so that they share as much as they can.
 //
-// Each offset is expanded to a polynomial. Terms that always occur together are summed first, and these groups are added
-// from the least often changing and most widely shared on, with the constant last. An offset that is close to an
+// Each offset is expanded to a polynomial. Terms that always occur together are summed first, and these groups are
+// added from the least often changing and most widely shared on, with the constant last. An offset that is close to an
 // earlier one is made from that instead. LLVM's reassociation sees one expression at a time, and cannot do this.
 #include "lower/lowering.h"
 #include "lower/optimise/polynomial.h"
@@ -99,7 +99,8 @@ static bool expand(struct rebuilder *rebuilder, LLVMValueRef value, struct polyn
 static bool adds_constant(LLVMValueRef value)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    return (opcode == LLVMAdd || opcode == LLVMOr) && is_arithmetic(value) && LLVMIsAConstantInt(LLVMGetOperand(value, 1));
+    return (opcode == LLVMAdd || opcode == LLVMOr) && is_arithmetic(value) &&
+           LLVMIsAConstantInt(LLVMGetOperand(value, 1));
 }
 
 static bool is_expanded(struct rebuilder *rebuilder, LLVMValueRef value)
@@ -118,7 +119,9 @@ static const struct polynomial *polynomial_of(struct rebuilder *rebuilder, LLVMV
     if (LLVMIsAConstantInt(value)) {
         result->constant = (uint32_t)LLVMConstIntGetZExtValue(value);
     } else if (!is_expanded(rebuilder, value) || !expand(rebuilder, value, result)) {
-        unsigned depth = LLVMIsAInstruction(value) ? bridge_loop_depth(rebuilder->lowering->runner, LLVMGetInstructionParent(value)) : 0;
+        unsigned depth = LLVMIsAInstruction(value)
+                             ? bridge_loop_depth(rebuilder->lowering->runner, LLVMGetInstructionParent(value))
+                             : 0;
         vector_push(rebuilder->arena, &rebuilder->variables, (struct operand){value, depth});
         *result = (struct polynomial){.count = 1, .terms = {{1, {rebuilder->variables.count}}}};
     }
@@ -149,7 +152,24 @@ static void add_offset(struct rebuilder *rebuilder, LLVMValueRef access)
 
 static bool is_available(struct rebuilder *rebuilder, LLVMValueRef value)
 {
-    return !LLVMIsAInstruction(value) || bridge_dominates(rebuilder->lowering->runner, LLVMGetInstructionParent(value), rebuilder->block);
+    return !LLVMIsAInstruction(value) ||
+           bridge_dominates(rebuilder->lowering->runner, LLVMGetInstructionParent(value), rebuilder->block);
+}
+
+// What a conditional block just before has computed can be computed before its branch instead. Its operands are
+// available here, so they are there too.
+static bool make_available(struct rebuilder *rebuilder, LLVMValueRef value)
+{
+    if (is_available(rebuilder, value))
+        return true;
+    LLVMValueRef block = LLVMBasicBlockAsValue(LLVMGetInstructionParent(value));
+    LLVMValueRef branch = has_one_use(block) ? LLVMGetUser(LLVMGetFirstUse(block)) : NULL;
+    if (!branch || !is_available(rebuilder, branch) ||
+        bridge_loop_depth(rebuilder->lowering->runner, LLVMGetInstructionParent(branch)) > rebuilder->depth)
+        return false;
+    if (!rebuilder->is_costing)
+        bridge_speculate_before(value, branch);
+    return true;
 }
 
 static struct operand apply(struct rebuilder *rebuilder, LLVMOpcode opcode, struct operand a, struct operand b)
@@ -158,12 +178,13 @@ static struct operand apply(struct rebuilder *rebuilder, LLVMOpcode opcode, stru
     const void *key = key_of(mix(mix(mix(0, opcode), (uintptr_t)a.value), (uintptr_t)b.value));
     LLVMValueRef known = map_get(&rebuilder->operations, key);
     if (known && LLVMGetInstructionOpcode(known) == opcode && LLVMGetOperand(known, 0) == a.value &&
-        LLVMGetOperand(known, 1) == b.value && is_available(rebuilder, known))
+        LLVMGetOperand(known, 1) == b.value && make_available(rebuilder, known))
         result.value = known;
     else if (rebuilder->is_costing)
         rebuilder->cost += result.depth >= rebuilder->depth ? COST_INSIDE : COST_HOISTED;
     else
-        map_put(&rebuilder->operations, key, result.value = LLVMBuildBinOp(rebuilder->lowering->builder, opcode, a.value, b.value, ""));
+        map_put(&rebuilder->operations, key,
+                result.value = LLVMBuildBinOp(rebuilder->lowering->builder, opcode, a.value, b.value, ""));
     return result;
 }
 
@@ -197,7 +218,8 @@ static struct operand build_term(struct rebuilder *rebuilder, const struct term 
             struct operand factor = variable(rebuilder, term->factors[i]);
             if (factor.depth != depth)
                 continue;
-            product = is_started ? apply(rebuilder, LLVMMul, product, factor) : scale(rebuilder, factor, term->coefficient);
+            product =
+                is_started ? apply(rebuilder, LLVMMul, product, factor) : scale(rebuilder, factor, term->coefficient);
             is_started = true;
         }
     }
@@ -213,7 +235,8 @@ struct sum {
 static void add_to(struct rebuilder *rebuilder, struct sum *sum, struct operand addend, bool is_negative)
 {
     if (sum->is_started || is_negative)
-        addend = apply(rebuilder, is_negative ? LLVMSub : LLVMAdd, sum->is_started ? sum->total : constant(rebuilder, 0), addend);
+        addend = apply(rebuilder, is_negative ? LLVMSub : LLVMAdd,
+                       sum->is_started ? sum->total : constant(rebuilder, 0), addend);
     *sum = (struct sum){addend, true};
 }
 
@@ -327,7 +350,8 @@ static struct operand build_polynomial(struct rebuilder *rebuilder, struct sum s
     qsort(ranked, polynomial->count, sizeof *ranked, compare_terms);
     for (unsigned first = 0, count = 0; first < polynomial->count; first += count) {
         struct term group[MOST_TERMS];
-        for (count = 0; first + count < polynomial->count && !compare_groups(&ranked[first], &ranked[first + count]); count++)
+        for (count = 0; first + count < polynomial->count && !compare_groups(&ranked[first], &ranked[first + count]);
+             count++)
             group[count] = ranked[first + count].term;
         add_group(rebuilder, &sum, group, count);
     }
@@ -361,7 +385,8 @@ static void rebuild(struct rebuilder *rebuilder, uint32_t index)
     for (uint32_t back = 1; back <= MIN(index, RECENT_OFFSETS) && least > COST_INSIDE; back++) {
         const struct offset *earlier = offset - back;
         struct recipe recipe = {{earlier->built, true}, *offset->polynomial};
-        if (!is_available(rebuilder, earlier->built.value) || !add_polynomial(&recipe.difference, earlier->polynomial, -1U) ||
+        if (!is_available(rebuilder, earlier->built.value) ||
+            !add_polynomial(&recipe.difference, earlier->polynomial, -1U) ||
             recipe.difference.count >= offset->polynomial->count + (offset->polynomial->count == 1))
             continue;
         unsigned cost = cost_of(rebuilder, &recipe);
@@ -404,6 +429,7 @@ void sink_displacements(struct lowering *lowering, LLVMValueRef function)
             has_one_use(LLVMGetOperand(offset, 0)))
             continue;
         build_before(lowering->builder, access);
-        LLVMSetOperand(access, 1, LLVMBuildAdd(lowering->builder, LLVMGetOperand(offset, 0), LLVMGetOperand(offset, 1), ""));
+        LLVMSetOperand(access, 1,
+                       LLVMBuildAdd(lowering->builder, LLVMGetOperand(offset, 0), LLVMGetOperand(offset, 1), ""));
     }
 }

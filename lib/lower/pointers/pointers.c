@@ -50,42 +50,12 @@ static struct parts split_incoming(struct splitter *splitter, LLVMValueRef value
     return parts_of(splitter, pointer_of(splitter->context, value), phi_parts.count > 1);
 }
 
-// A logical object is under 2 GiB, and knowing that lets a back end turn a byte offset back into an index.
-static LLVMValueRef step(struct function_memory *memory, LLVMValueRef element_pointer, LLVMOpcode opcode,
-                         LLVMValueRef a, LLVMValueRef b)
-{
-    LLVMValueRef result = LLVMBuildBinOp(memory->lowering->builder, opcode, a, b, "");
-    if (!memory->lowering->target->flat_global && LLVMIsInBounds(element_pointer) && LLVMIsAInstruction(result))
-        LLVMSetNSW(result, true);
-    return result;
-}
-
-// The constant part is added last, so that neighbouring accesses share the rest.
 static struct pointer lower_element_pointer(struct function_memory *memory, LLVMValueRef instruction)
 {
-    struct lowering *lowering = memory->lowering;
     struct pointer pointer = pointer_of(memory, LLVMGetOperand(instruction, 0));
-    LLVMTypeRef type = LLVMArrayType2(LLVMGetGEPSourceElementType(instruction), 0);
-    uint64_t constant = 0;
-    for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
-        LLVMValueRef index = LLVMGetOperand(instruction, i);
-        int64_t member = LLVMIsAConstantInt(index) ? LLVMConstIntGetSExtValue(index) : 0;
-        if (LLVMIsAConstantInt(index)) {
-            constant += member_offset(lowering->layout, type, (uint64_t)member);
-        } else {
-            uint64_t stride = member_offset(lowering->layout, type, 1);
-            index = LLVMBuildIntCast2(lowering->builder, index, memory->module->offset_type, true, "");
-            if (stride != 1)
-                index = step(memory, instruction, is_power_of_two(stride) ? LLVMShl : LLVMMul, index,
-                             constant_of(LLVMTypeOf(index), is_power_of_two(stride) ? ceil_log2(stride) : stride));
-            pointer.offset =
-                LLVMIsNull(pointer.offset) ? index : step(memory, instruction, LLVMAdd, pointer.offset, index);
-        }
-        type = member_type(type, (unsigned)member);
-    }
-    if (constant)
-        pointer.offset =
-            step(memory, instruction, LLVMAdd, pointer.offset, constant_of(memory->module->offset_type, constant));
+    // A logical object is under 2 GiB, and knowing that lets a back end turn a byte offset back into an index.
+    bool cannot_wrap = !memory->lowering->target->flat_global && LLVMIsInBounds(instruction);
+    pointer.offset = add_element_offset(memory->lowering, instruction, pointer.offset, cannot_wrap);
     return pointer;
 }
 
