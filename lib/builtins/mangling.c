@@ -136,8 +136,8 @@ bool demangle(const char *symbol, struct call *call)
     call->count = 0;
     if (!strcmp(reader.next, "v"))
         return true;
-    while (*reader.next)
-        if (call->count == MOST_ARGUMENTS || !read_type(&reader, &call->types[call->count++]))
+    for (; *reader.next; call->count++)
+        if (call->count == MOST_ARGUMENTS || !read_type(&reader, &call->types[call->count]))
             return false;
     return true;
 }

@@ -3,6 +3,7 @@
 #include "builtins/expand/rounding.h"
 #include "builtins/expand/tables.h"
 
+#include <math.h>
 #include <string.h>
 
 struct integer_range {
@@ -44,7 +45,7 @@ static LLVMValueRef saturate_float(const struct call *call, LLVMValueRef x, stru
     if (to.bits < scalar_bits(LLVMTypeOf(x))) {
         result = truncate_to(call, APPLY(call, INTRINSIC_FMIN, raised, real_like(x, (double)to.greatest)), to);
     } else {
-        LLVMValueRef too_large = real_like(x, 2 * (double)(to.greatest / 2 + 1));
+        LLVMValueRef too_large = real_like(x, ldexp(1, (int)to.bits - to.has_sign));
         LLVMValueRef overflows = compare_floats(call, LLVMRealOGE, x, too_large);
         result = choose(call, overflows, constant_of(call->result, to.greatest), truncate_to(call, raised, to));
     }

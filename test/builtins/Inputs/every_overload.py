@@ -46,7 +46,8 @@ def declarations(standard, compiler):
     for match in DECLARATION.finditer(" ".join(text.split())):
         result, name, parameters = match.groups()
         if not REFUSED.search(match[0]):
-            yield result.strip(), name, [without_name(p) for p in parameters.split(",") if p.strip() not in ("", "void")]
+            kinds = [without_name(p) for p in parameters.split(",") if p.strip() not in ("", "void")]
+            yield result.strip(), name, kinds
 
 
 def argument(kind, position, images):
@@ -69,8 +70,8 @@ def kernel(number, overloads):
     images, lines = [], []
     for index, (result, name, parameters) in enumerate(overloads):
         call = f"{name}({', '.join(argument(p, i, images) for i, p in enumerate(parameters))})"
-        is_stored = result not in ("void", "event_t")
-        lines.append(f"*(global {result.replace('bool', 'int')} *)(out + {index}) = {call};" if is_stored else call + ";")
+        place = f"*(global {result.replace('bool', 'int')} *)(out + {index})"
+        lines.append(f"{call};" if result in ("void", "event_t") else f"{place} = {call};")
     head = ["global uint16 *in", "global uint16 *out", "constant uint16 *constant_data", "sampler_t sampler"] + images
     return (f"kernel void k{number}({', '.join(head)}) {{\nlocal uint16 local_data[4], wide_local_data[4];\n"
             "uint16 private_data[4] = {{in[0]}};\n"

@@ -43,6 +43,7 @@ x = random(int32, 64)
 total = x.sum(dtype=int32)
 expected = [total, -total, x.min(), x.max(), np.bitwise_xor.reduce(x), np.bitwise_or.reduce(x & 0x707),
             np.bitwise_and.reduce(x | 0x70)]
-run("contend", 64, InOut(int32([0, 0, 0, 0, 0, 0, -1]), expected), InOut(uint32([0]), x.view(uint32).max()), x, 0, local=16)
+run("contend", 64, InOut(int32([0, 0, 0, 0, 0, 0, -1]), expected), InOut(uint32([0]), x.view(uint32).max()), x, 0,
+    local=16)
 run("alone", 1, Out([1.5, 0, -0.0, 1, 0, 4, 0, 1]), Out([4.0]), InOut(int32([0]), [0]), InOut(float32([9]), [4]))
 */

@@ -4,7 +4,8 @@
 from elementwise import *
 
 for dtype, width in zip(floats(target), [2, 3, 4]):
-    inputs = {"x": random(dtype, COUNT, -2, 2), "low": random(dtype, COUNT, -1, 0), "high": random(dtype, COUNT, 0.5, 1)}
+    inputs = {"x": random(dtype, COUNT, -2, 2), "low": random(dtype, COUNT, -1, 0),
+              "high": random(dtype, COUNT, 0.5, 1)}
     x, low, high = (values.astype(np.longdouble) for values in inputs.values())
     special = np.resize(np.array([0, -0.0, 3, -0.25, np.nan, np.inf, -np.inf], dtype), COUNT)
     for lanes in 1, width:

@@ -9,7 +9,8 @@ inputs = {"a": random(uint32, COUNT), "b": random(uint32, COUNT), "c": integer_s
 inputs["a"][:2] = inputs["b"][:2] = [0x80808080, 0xffffffff]
 
 def product(first, second):
-    a, b = (inputs[name].view(TYPES[kind[:-1]]).astype(int).reshape(COUNT, -1) for name, kind in zip("ab", (first, second)))
+    a, b = (inputs[name].view(TYPES[kind[:-1]]).astype(int).reshape(COUNT, -1)
+            for name, kind in zip("ab", (first, second)))
     return (a * b).sum(axis=1)
 
 results = {}
@@ -28,6 +29,7 @@ for first in "char4", "uchar4":
             results[f"arm_dot_acc({vectors}, as_{name}(c))"] = wrap(total, dtype)
             results[f"arm_dot_acc_sat({vectors}, as_{name}(c))"] = saturate(total, dtype)
             pair = first.replace("char4", "short2")
-            results[f"arm_dot_acc(as_{pair}(a), as_{pair}(b), as_{name}(c))"] = wrap(product(pair, pair) + inputs["c"], dtype)
+            results[f"arm_dot_acc(as_{pair}(a), as_{pair}(b), as_{name}(c))"] = wrap(
+                product(pair, pair) + inputs["c"], dtype)
 check(globals(), 1, inputs, results)
 */

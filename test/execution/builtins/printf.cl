@@ -28,7 +28,8 @@ kernel void choices(void)
 
 /* TEST
 every_layout()
-run("scalars", 1, Out([0]), -2, 1.5, prints="-2     7|ff  |c 56 -20000000000 %\n1.500000 1.50e+03 0.5\nno arguments\ntext|   ab|\n")
+run("scalars", 1, Out([0]), -2, 1.5,
+    prints="-2     7|ff  |c 56 -20000000000 %\n1.500000 1.50e+03 0.5\nno arguments\ntext|   ab|\n")
 run("vectors", 1, -2, 1.5, prints="-2,1 1,-2,3 1,2,-2 9\n1.5,2.0,3.0 a,b,c,d,e,f,10,11 -2,5\n")
 run("choices", 4, prints="small 0 none\nsmall 1 odd\nlarge 10 even\nlarge 18 odd\n")
 */

@@ -10,7 +10,8 @@ for dtype, width in zip(floats(target), [2, 8, 3]):
     tiny = np.where(random(int8, COUNT) < 0, a, limits.tiny / 2).astype(dtype)
     for lanes in 1, width:
         truth = int32(1) if lanes == 1 else np.dtype(f"i{dtype.itemsize}").type(-1)
-        check(globals(), lanes, {"a": a, "b": b, "tiny": tiny}, {name: holds.astype(truth.dtype) * truth for name, holds in {
+        inputs = {"a": a, "b": b, "tiny": tiny}
+        check(globals(), lanes, inputs, {name: holds.astype(truth.dtype) * truth for name, holds in {
             "isequal(a, b)": a == b,
             "isnotequal(a, b)": a != b,
             "isgreater(a, b)": a > b,

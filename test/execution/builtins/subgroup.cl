@@ -51,7 +51,8 @@ N = 35
 def check_queries(got):
     size = int(got[0, 0])
     count = -(-N // size)
-    assert got.tolist() == [[size, min(size, N - i // size * size), i // size, i % size, count, count] for i in range(N)], got
+    assert got.tolist() == [[size, min(size, N - i // size * size), i // size, i % size, count, count]
+                            for i in range(N)], got
 
 def check_exchanges(values):
     def check(got):
@@ -63,7 +64,8 @@ def check_exchanges(values):
                 scan = operation.accumulate(x, dtype=dtype).tolist()
                 assert rows[:, column:column + 3].T.tolist() == [scan[-1:] * len(x), scan, [identity] + scan[:-1]], rows
             for lane, row in enumerate(rows):
-                sources = [1, 2, len(x) - 1 - lane, lane ^ 1, lane - 1, lane + 2, (lane + 3) % size, lane & ~3 | lane + 1 & 3]
+                sources = [1, 2, len(x) - 1 - lane, lane ^ 1, lane - 1, lane + 2, (lane + 3) % size,
+                           lane & ~3 | lane + 1 & 3]
                 assert all(value == x[source] for value, source in zip(row[10:], sources) if 0 <= source < len(x)), row
     return check
 

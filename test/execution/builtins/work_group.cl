@@ -26,7 +26,8 @@ options("-cl-std=CL2.0")
 only("vulkan", "bifrost")
 for name, local in ("int", (3, 1)), ("int", (100, 3)), ("ulong", (7, 5)), ("float", (64, 1)):
     dtype = TYPES[name]
-    x = random(int32, (2, local[0] * local[1]), -500, 500).astype(dtype) if name == "float" else random(dtype, (2, local[0] * local[1]))
+    shape = 2, local[0] * local[1]
+    x = random(int8, shape).astype(dtype) if name == "float" else random(dtype, shape)
     x[x == 9] = 8
     x[0, -1] = 9
     low, high = (-np.inf, np.inf) if name == "float" else (np.iinfo(dtype).min, np.iinfo(dtype).max)

@@ -23,14 +23,15 @@ options("-cl-std=CL2.0")
 every_layout()
 
 def launch(size, local, offset):
-    padded = [np.array(list(values) + [fill] * (4 - len(size))) for values, fill in ((size, 1), (local, 1), (offset, 0))]
-    total, enqueued, start = padded
+    total, enqueued, start = (np.array(values + [fill] * (4 - len(size)))
+                              for values, fill in ((size, 1), (local, 1), (offset, 0)))
     rows = []
     for position in np.ndindex(*total[::-1]):
         group, inner = np.divmod(position[::-1], enqueued)
         own = np.minimum(enqueued, total - group * enqueued)
         columns = [position[::-1] + start, inner, group, start, total, own, enqueued, -(-total // enqueued)]
-        rows.append([*np.transpose(columns).ravel(), (inner[2] * own[1] + inner[1]) * own[0] + inner[0], len(size) + 10])
+        linear = (inner[2] * own[1] + inner[1]) * own[0] + inner[0]
+        rows.append([*np.transpose(columns).ravel(), linear, len(size) + 10])
     run("ids", size, Out(uint32(rows)), 0, local=local, offset=offset)
 
 launch([6], [3], [5])
