@@ -8,6 +8,8 @@
 // Each register mode, less room for the scheduler to work in.
 #define PRESSURE_FOR_32 26
 #define PRESSURE_FOR_64 54
+// Recomputing values may still bring a loop with this many down to 32.
+#define MAY_SHRINK_TO_32 44
 
 struct hoister {
     struct bir_function *function;
@@ -20,7 +22,7 @@ static int spare_registers(struct hoister *h, const struct bir_block *header)
     int pressure = 0;
     for (const struct bir_block *block = header; block && block->loop == header; block = block->next)
         pressure = MAX(pressure, (int)bir_block_pressure(block, &h->live));
-    bool may_fit_32 = h->function->gpu->has_32_register_mode && pressure <= BI_REGISTER_COUNT / 2;
+    bool may_fit_32 = h->function->gpu->has_32_register_mode && pressure <= MAY_SHRINK_TO_32;
     return (may_fit_32 ? PRESSURE_FOR_32 : PRESSURE_FOR_64) - pressure;
 }
 
