@@ -10,9 +10,12 @@ static const char math_builtins[] =
     " isinf isless islessequal islessgreater isnan isnormal isnotequal isordered isunordered ldexp length lgamma"
     " lgamma_r log log10 log1p log2 logb mad max maxmag min minmag mix modf nan nextafter normalize pow pown powr"
     " radians remainder remquo rint rootn round rsqrt sign signbit sin sincos sinh sinpi smoothstep sqrt step tan tanh"
-    " tanpi tgamma trunc ";
+    " tanpi tgamma trunc"
+    " abs abs_diff add_sat all any bitselect clz ctz hadd mad24 mad_hi mad_sat mul24 mul_hi popcount rhadd rotate "
+    "select sub_sat upsample ";
 
 bool is_math_builtin(const char *name)
 {
-    return has_word(math_builtins, name);
+    bool is_native = strncmp(name, "native_", strlen("native_")) == 0;
+    return is_native || has_word(math_builtins, name);
 }
