@@ -4,7 +4,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 add_custom_target(check
   COMMAND ${CMAKE_COMMAND} -E env ACLC_LLVM_ROOT=${ACLC_LLVM_ROOT} ${CMAKE_CURRENT_SOURCE_DIR}/run --build ${PROJECT_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check aclc aclspv aclrun)
+add_dependencies(check aclc aclspv aclbi-dis aclrun)
 
 # aclc_test_program(NAME SOURCES file... [USES target...])
 function(aclc_test_program name)
@@ -13,5 +13,16 @@ function(aclc_test_program name)
   target_link_libraries(${name} PRIVATE ${program_USES})
   add_dependencies(check ${name})
 endfunction()
+
+# aclc_fuzz_target(NAME ENTRY file...) makes a libFuzzer program, on request only, from ENTRY and these files of lib/.
+function(aclc_fuzz_target name entry)
+  add_custom_target(${name}
+    COMMAND ${ACLC_LLVM_ROOT}/bin/clang -g -O1 -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
+      -D_GNU_SOURCE -I. -I../include -I${ACLC_LLVM_ROOT}/include ${CMAKE_CURRENT_SOURCE_DIR}/${entry} ${ARGN}
+      support/*.c -o ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/lib)
+endfunction()
+
+aclc_fuzz_target(fuzz-reflection runtime/fuzz_reflection.c runtime/vulkan/reflection.c runtime/printf.c runtime/scalar.c)
 add_subdirectory(fuzz)
 add_subdirectory(compile)

@@ -10,21 +10,25 @@ import numpy as np
 
 from generate import BATCH, PRELUDE, uses_generic_space
 from runner import TARGET_OF_DEVICE, Failure, execute, run_variant
-from scope import POOL_SIZE
+from scope import GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
 from script import GPUS, LAYOUTS, InOut, Local, Plan, Value
-from statements import GROUP_COUNT, GROUP_SIZE
 
 CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "clang"
 # Unoptimised, so that the reference shares no pass with the compiler; and stopping on undefined behaviour.
 HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
-                "-fsanitize=signed-integer-overflow,integer-divide-by-zero,bounds,alignment,null,float-cast-overflow").split()
+                "-fsanitize=signed-integer-overflow,integer-divide-by-zero,float-cast-overflow "
+                "-fsanitize=bounds,alignment,null").split()
 
 SET_FOR_EACH_KERNEL = "-distinct-kernel-descriptor-sets"  # a batch has more kernels than a device has sets
 
+# Logical addressing cannot answer these two questions, and aclspv says so. Such a program is run with addresses.
+NEEDS_ADDRESSES = re.compile("error: (comparing the buffer arguments|cannot tell whether .* is null)")
+PHYSICAL = ["-arch=spir64", "-physical-storage-buffers"]
+
 ITEMS = GROUP_SIZE * GROUP_COUNT
 # As in host/driver.c. The kernel writes the first four.
-BUFFERS = np.dtype([("hashes", "u4", ITEMS), ("counters", "u4", 4), ("first", "u1", ITEMS * POOL_SIZE),
-                    ("second", "u1", ITEMS * POOL_SIZE), ("input", "u1", ITEMS * POOL_SIZE), ("table", "u1", POOL_SIZE)])
+BUFFERS = np.dtype([("hashes", "u4", ITEMS), ("counters", "u4", 4), ("first", "u1", INPUT_SIZE),
+                    ("second", "u1", INPUT_SIZE), ("input", "u1", INPUT_SIZE), ("table", "u1", POOL_SIZE)])
 OUTPUTS = BUFFERS.names[:4]
 SCRATCH_SIZE = 8192
 INITIAL_BYTES = f"((np.arange({BUFFERS.itemsize}, dtype=np.uint64) + 9) ** 3 * 2654435761 >> 17).astype(np.uint8)"
@@ -44,14 +48,16 @@ def options_for(seed, device):
 
 
 def write_source(programs, path, has_host_entries=False):
-    path.write_text(PRELUDE + "".join(f"{program.tree}{program.host_entry() * has_host_entries}" for program in programs))
+    path.write_text(PRELUDE + "".join(f"{program.tree}{program.host_entry() * has_host_entries}"
+                                      for program in programs))
     return path
 
 
 def host_results(programs, folder):
     """Each program's buffers after it has run."""
     library = folder / "host.so"
-    execute([CLANG, *HOST_OPTIONS, write_source(programs, folder / "host.cl", True), "-lgcc", "-o", library], os.environ)
+    execute([CLANG, *HOST_OPTIONS, write_source(programs, folder / "host.cl", True), "-lgcc", "-o", library],
+            os.environ)
     done = subprocess.run(["fuzz-host", library, *(f"host_{program.kernel}" for program in programs)],
                           input=INITIAL.tobytes(), capture_output=True, timeout=60)
     if done.returncode:
@@ -69,6 +75,9 @@ def check(programs, results, device, options, folder):
     try:
         run_variant(write_source(programs, folder / "kernel.cl"), plan, device, options, folder, os.environ, False)
     except Failure as failure:
+        if NEEDS_ADDRESSES.search(str(failure)) and PHYSICAL[1] not in options:
+            kept = [option for option in options if option != "-constant-args-ubo"]
+            return check(programs, results, device, kept + PHYSICAL, folder)
         return str(failure)
     return None
 

@@ -1,9 +1,10 @@
 """Random expressions. None has a side effect, and each is defined whatever values its operands take."""
 
-from math import isqrt
+from math import isqrt, prod
 
 from datatypes import EXACT_UP_TO, INT, INTEGERS, UINT, Array, Number, Record, number
-from scope import QUALIFIERS, READ_ONLY_SPACES, SPACES_WITHIN, WINDOW_SIZE, WINDOW_STEP
+from scope import (GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, QUALIFIERS, READ_ONLY_SPACES, SPACES_WITHIN, WINDOW_SIZE,
+                   WINDOW_STEP)
 from tree import Node, call, joined
 
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
@@ -228,8 +229,9 @@ class Expressions:
     def float_product(self, datatype, bound, depth):
         left, right = (self.floating(datatype, isqrt(bound // 2), depth) for _ in range(2))
         addend = self.floating(datatype, bound // 2, depth)
-        return self.random.choice([Node("(", left, " * ", right, ")"), Node("(", left, " * ", right, " + ", addend, ")"),
-                                   Node("(", addend, " - ", left, " * ", right, ")"), call("mad", left, right, addend)])
+        product = Node(left, " * ", right)
+        return self.random.choice([Node("(", product, ")"), Node("(", product, " + ", addend, ")"),
+                                   Node("(", addend, " - ", product, ")"), call("mad", left, right, addend)])
 
     def float_function(self, datatype, bound, depth):
         value = self.floating(datatype, bound, depth)
@@ -254,13 +256,36 @@ class Expressions:
 
     # Memory
 
+    def polynomial(self, count):
+        """An index below `count` as numerical code computes one: sums and products of ids, counters and strides."""
+        integer = self.random.choice(["int", "int", "uint", "size_t"])
+        factors = [*self.scope.counters * 3, ("get_global_id(0)", GROUP_SIZE * GROUP_COUNT),
+                   ("get_local_id(0)", GROUP_SIZE), ("get_group_id(0)", GROUP_COUNT),
+                   *((f"({value} & 3)", 4) for value in self.scope.uniform_values[1:3])]
+        terms, room, start = [], count - 1, 0
+        for _ in range(self.random.randint(1, 5)):
+            chosen = self.random.choices(factors, k=self.random.choice([1, 1, 2]))
+            scale, sign = self.random.choice([1, 1, 1, 2, 3, 4, 4, 8]), self.random.choice("++++-")
+            largest = scale * prod(limit - 1 for _, limit in chosen)
+            if largest <= room:
+                room, start = room - largest, start + largest * (sign == "-")
+                product = " * ".join(f"({integer}){text}" for text, _ in chosen)
+                terms.append(Node(f" {sign} {product} * {scale}", simplest="" if sign == "+" else None))
+        return Node(str(start + self.random.choice([0, self.random.randint(0, room)])), *terms, simplest="0")
+
+    def stream(self, lane, count):
+        """A pointer to `count` lanes of the input, with no more than a lane's alignment."""
+        start = self.polynomial(INPUT_SIZE // lane.size - count)
+        return Node(f"(({pointer_type('input', lane)})input + (", start, "))")
+
+    def stream_load(self):
+        datatype = self.choices.integer_type(largest=32)
+        pointer = self.stream(number(datatype.base), datatype.lanes)
+        return call(f"vload{datatype.lanes}", "0", pointer) if datatype.lanes > 1 else Node(pointer, "[0]"), datatype
+
     def index(self, count, depth):
-        counters = [(name, limit) for name, limit in self.scope.counters if limit <= count]
-        if counters and self.chance(0.7):
-            name, limit = self.random.choice(counters)
-            stride = self.random.randint(1, count // limit)
-            start = self.random.randrange(count - (limit - 1) * stride)
-            return self.random.choice([f"{name} * {stride} + {start}", f"{count - 1 - start} - {name} * {stride}"])
+        if self.chance(0.6 if self.scope.counters else 0.1):
+            return self.polynomial(count)
         if depth < -2 or self.chance(0.4):
             return str(self.random.randrange(count))
         return Node(self.integer(UINT, min(depth, 1) - 1), f" % {count}u", simplest="0")
@@ -376,6 +401,8 @@ class Expressions:
         return datatype, str(offset), Node(window, " + (", self.index(room + 1, depth), ")")
 
     def load(self, depth):
+        if self.has("streams") and self.scope.is_kernel and self.chance(0.4):
+            return self.stream_load()
         if self.has("vectors") and self.chance(0.15) and (spaces := self.window_spaces()):
             datatype, offset, pointer = self.vector_access(spaces, depth)
             return call(f"vload{datatype.lanes}", offset, pointer), datatype

@@ -6,8 +6,9 @@ from random import Random
 
 from datatypes import EXACT_UP_TO, INTEGERS, UINT, Array, Number, Record, leaves, number
 from expressions import pointer_type
-from scope import POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE, WINDOW_STEP, Choices, Function, Pointer, Scope, Variable
-from statements import COUNTER_OPERATIONS, FUEL, GROUP_SIZE, Context, Statements, observe
+from scope import (GROUP_SIZE, POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE, WINDOW_STEP, Choices, Function,
+                   Pointer, Scope, Variable)
+from statements import COUNTER_OPERATIONS, FUEL, Context, Statements, observe
 from tree import Node, declaration, indented, joined, statement
 
 BATCH = 20  # seeds that share a file, and so their compiler options
@@ -61,7 +62,8 @@ def make_record(choices):
     while True:
         fields = [random.choice(choices.records) if choices.records and not is_packed and choices.chance(0.25)
                   else choices.integer_type(largest=16) for _ in range(random.randint(1, 4))]
-        fields = [Array(field, random.randint(1, 4)) if not is_packed and choices.chance(0.3) else field for field in fields]
+        fields = [Array(field, random.randint(1, 4)) if not is_packed and choices.chance(0.3) else field
+                  for field in fields]
         record = Record(name, fields, is_packed=is_packed)
         if record.size <= LARGEST_RECORD and len(list(leaves("", record))) <= 16:
             return record
@@ -78,7 +80,8 @@ class FunctionWriter(Statements):
                 scope.aggregates.append(table)
             else:
                 scope.pools["constant"].append((table, POOL_STEPS))
-        scope.integers += [Variable(f"(uint){name}(0)", UINT, is_writable=False) for name in ("get_global_id", "get_local_id")]
+        scope.integers += [Variable(f"(uint){name}(0)", UINT, is_writable=False)
+                           for name in ("get_global_id", "get_local_id")]
 
     def declare(self, *parts):
         self.declarations.append(declaration(*parts))
@@ -97,8 +100,10 @@ class FunctionWriter(Statements):
         for _ in range(count):
             name, datatype = self.choices.name("v"), self.choices.integer_type()
             qualifier = "volatile " * self.chance(0.02)
-            varied = self.fitted(f"mix_in({self.scope.hash}, {self.random.getrandbits(16)}) * 0x9e3779b1u", UINT, datatype)
-            self.declare(f"{qualifier}{datatype} {name} = ", Node(varied, " ^ ", simplest=""), self.integer(datatype, 0), ";")
+            varied = self.fitted(f"mix_in({self.scope.hash}, {self.random.getrandbits(16)}) * 0x9e3779b1u", UINT,
+                                 datatype)
+            self.declare(f"{qualifier}{datatype} {name} = ", Node(varied, " ^ ", simplest=""),
+                         self.integer(datatype, 0), ";")
             self.add_variable(Variable(name, datatype))
         for base in self.choices.float_bases * (count // 3):
             name, datatype = self.choices.name("x"), number(base, self.random.choice(self.choices.widths))
@@ -132,14 +137,16 @@ class FunctionWriter(Statements):
 
     def declare_pointer(self, space, pointee):
         count = self.random.randint(2, 3) if self.has("stored_pointers") and self.chance(0.5) else 0
-        pointer = Pointer(self.choices.name("p"), space, pointee, count, isinstance(pointee, Number) and self.chance(0.2))
+        pointer = Pointer(self.choices.name("p"), space, pointee, count, isinstance(pointee, Number)
+                          and self.chance(0.2))
         values = joined([self.address(pointer, 1) for _ in range(count or 1)])
         if not count:
             self.declare(f"{pointer_type(space, pointee)}{pointer.name} = ", values, ";")
         elif self.chance(0.5):
             self.declare(f"{pointer_type(space, pointee)}{pointer.name}[{count}] = {{", values, "};")
         else:
-            self.declare(f"struct {{ char tag; {pointer_type(space, pointee)}to[{count}]; }} {pointer.name} = {{1, {{", values, "}};")
+            self.declare(f"struct {{ char tag; {pointer_type(space, pointee)}to[{count}]; }} {pointer.name} = {{1, {{",
+                         values, "}};")
             pointer.name += ".to"
         self.scope.pointers.append(pointer)
 
@@ -158,7 +165,8 @@ class FunctionWriter(Statements):
         for _ in range(aggregate_count):
             element = self.random.choice([*self.choices.records, self.choices.integer_type(largest=16)])
             count = self.random.randint(2, 2 if isinstance(element, Record) else 7)
-            self.declare_private_aggregate(element if isinstance(element, Record) and self.chance(0.7) else Array(element, count))
+            self.declare_private_aggregate(element if isinstance(element, Record) and self.chance(0.7)
+                                           else Array(element, count))
         if self.has("windows") and "private" in self.choices.spaces:
             for _ in range(self.random.randint(0, 1) + self.scope.is_kernel):
                 self.declare_private_pool()
@@ -199,7 +207,8 @@ def make_function(choices, tables):
         if not isinstance(parameter, Pointer):
             writer.add_variable(Variable(name, parameter))
         elif isinstance(parameter.pointee, Record):
-            writer.add_variable(Variable(f"(*{name})", parameter.pointee, parameter.space, parameter.space not in READ_ONLY_SPACES))
+            writer.add_variable(Variable(f"(*{name})", parameter.pointee, parameter.space,
+                                         parameter.space not in READ_ONLY_SPACES))
         else:
             writer.scope.pools[parameter.space].append((name, 0))
     writer.may_return = not has_barrier
@@ -217,9 +226,11 @@ def make_tables(choices):
     definitions, tables = [], []
     for _ in range(choices.random.randrange(3) * ("constant" in choices.spaces)):
         name, is_pool = choices.module_name("table"), choices.has("windows") and choices.chance(0.5)
-        element = choices.integer_type(1) if is_pool else choices.random.choice([*choices.records, choices.integer_type()])
+        element = choices.integer_type(1) if is_pool else choices.random.choice([*choices.records,
+                                                                                 choices.integer_type()])
         datatype = Array(element, POOL_SIZE // element.size if is_pool else choices.random.randint(2, 5))
-        definitions.append(declaration(f"constant {datatype.declare(name)}", f" __attribute__((aligned({WINDOW_STEP})))" * is_pool,
+        definitions.append(declaration(f"constant {datatype.declare(name)}",
+                                       f" __attribute__((aligned({WINDOW_STEP})))" * is_pool,
                                        f" = {datatype.random_value(choices.random)[0]};"))
         tables.append(name if is_pool else Variable(name, datatype, "constant", is_writable=False))
     return definitions, tables
@@ -268,7 +279,7 @@ def add_shared_memory(writer):
 def make_kernel(choices, tables, name):
     random = choices.random
     writer = FunctionWriter(choices, tables, Scope("hash", is_kernel=True))
-    heads, values = [BUFFER_PARAMETERS], []
+    heads, values = [BUFFER_PARAMETERS.replace("*", "*" + "restrict " * choices.has("restrict"))], []
     for _ in range(random.randint(1, 4)):
         datatype, parameter = random.choice([*choices.records[:1], UINT, choices.integer_type()]), choices.name("arg")
         text, data = datatype.random_value(random)

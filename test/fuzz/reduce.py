@@ -6,8 +6,7 @@ from collections import deque
 
 from check import BUFFERS, INITIAL, INITIAL_BYTES, ITEMS, OUTPUTS, SCRATCH_SIZE
 from generate import PRELUDE
-from scope import POOL_SIZE
-from statements import GROUP_SIZE
+from scope import GROUP_SIZE, POOL_SIZE
 from tree import indented
 
 
@@ -102,7 +101,8 @@ def as_test(program, result, device, options, fault):
     layout = " ".join(option for option in options if option not in language.split())
     lines = [f"// Reduced from seed {program.seed}, which failed on {device} with {fault}.", "",
              used_prelude(source), source, "/* TEST", "import zlib", f"options('{language}')",
-             *[f"if target == '{'vulkan' if device == 'vulkan' else 'bifrost'}':", f"    options('{layout}')"] * bool(layout),
+             *[f"if target == '{'vulkan' if device == 'vulkan' else 'bifrost'}':",
+               f"    options('{layout}')"] * bool(layout),
              f"initial = {INITIAL_BYTES}.view({BUFFERS.descr})[0]",
              f"run('{program.kernel}', {ITEMS},", *(f"    {argument}," for argument in arguments),
              f"    local={GROUP_SIZE})", "*/", ""]

@@ -7,10 +7,13 @@ from datatypes import INTEGERS, number
 
 # Each seed leaves out a random part of these, since a feature that is always present hides faults in the others.
 FEATURES = ("narrow", "long", "vectors", "wide_vectors", "float", "half", "builtins", "division", "records", "windows",
-            "stored_pointers", "record_pointers", "loops", "switch", "goto", "calls", "barriers", "atomics")
+            "stored_pointers", "record_pointers", "loops", "switch", "goto", "calls", "barriers", "atomics", "streams",
+            "restrict")
 
+GROUP_SIZE, GROUP_COUNT = 12, 2  # a group is more than one warp, and ends in part of one
 # A pool is 64 bytes, aligned to 16, that only one work-item writes. A window is a pointer to 32 aligned bytes of one.
 POOL_SIZE, WINDOW_SIZE, WINDOW_STEP = 64, 32, 16
+INPUT_SIZE = GROUP_SIZE * GROUP_COUNT * POOL_SIZE
 QUALIFIERS = {"private": "private ", "local": "local ", "global": "global ", "constant": "constant ",
               "input": "const global ", "generic": ""}
 READ_ONLY_SPACES = ("constant", "input")

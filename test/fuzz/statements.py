@@ -4,10 +4,9 @@ from dataclasses import dataclass, replace
 
 from datatypes import INT, UINT, ULONG, Number, Record, number
 from expressions import Expressions, cast, pointer_type
-from scope import WINDOW_SIZE, Pointer, Variable
+from scope import GROUP_SIZE, WINDOW_SIZE, Pointer, Variable
 from tree import STATEMENT, Node, call, declaration, joined, statement
 
-GROUP_SIZE, GROUP_COUNT = 12, 2  # a group is more than one warp, and ends in part of one
 FUEL = 3
 MOST_TRIPS = 100  # lavapipe gives up on a work-item after 65,535 loop iterations
 # Each shared counter has operations that commute, so the order of work-items does not matter.
@@ -68,7 +67,9 @@ class Statements(Expressions):
         loops = nests * self.has("loops") * (context.trips * 2 <= MOST_TRIPS)
         spaces = self.window_spaces()
         make = self.pick(
-            (6, self.assignment), (2, self.observation), (4, self.store), (2 * bool(self.scope.floats), self.float_update),
+            (6, self.assignment), (2, self.observation), (4, self.store),
+            (2 * bool(self.scope.floats), self.float_update), (1.5 * bool(spaces), self.store_run),
+            (2 * self.has("streams") * self.scope.is_kernel, self.sum_of_products),
             (self.has("records"), self.copy), (1.5 * bool(self.scope.pointers), self.repointing),
             (self.has("vectors") * bool(spaces), self.vector_store), (self.has("atomics"), self.atomic),
             (2 * bool(self.choices.functions), self.function_call), (4 * nests, self.branch),
@@ -123,6 +124,30 @@ class Statements(Expressions):
         datatype, offset, pointer = self.vector_access(spaces, 1)
         return Node(call(f"vstore{datatype.lanes}", self.integer(datatype, self.depth()), offset, pointer), ";")
 
+    def store_run(self, _context):
+        """Neighbouring accesses, which the compiler may merge, with others between them that may alias."""
+        spaces = self.window_spaces(must_be_writable=True)
+        if not spaces:
+            return None
+        lane, count, space = self.choices.integer_type(1), self.random.randint(2, 4), self.random.choice(spaces)
+        start = self.index(WINDOW_SIZE // lane.size - count + 1, 1)
+        stores = [statement(f"run[{i}] = ", self.integer(lane, 1),
+                            f" ^ run[{self.random.randrange(count)}]" * self.chance(0.3), ";")
+                  for i in self.random.sample(range(count), count)]
+        return Node(f"{{\n{pointer_type(space, lane)}run = ", self.window(space, lane, 1), " + (", start, ");\n",
+                    *stores, "}")
+
+    def sum_of_products(self, _context):
+        """As in a dot product or a stencil."""
+        lanes = [number(self.random.choice(["char", "uchar"])) if self.has("narrow") and self.chance(0.6)
+                 else self.choices.integer_type(1) for _ in range(2)]
+        count, stride = self.random.choice([3, 4, 4, 8]), self.random.choice([1, 1, 1, 2])
+        pointers = [declaration(f"{pointer_type('input', lane)}{name} = ", self.stream(lane, count * stride), ";")
+                    for name, lane in zip(["left", "right"], lanes)]
+        wide = "int" if all(lane.bits == 8 for lane in lanes) else "uint"
+        terms = [Node(f" + ({wide})left[{i}] * ({wide})right[{i * stride}]", simplest="") for i in range(count)]
+        return Node("{\n", *pointers, f"{self.scope.hash} += 0", *terms, ";\n}")
+
     def record(self, wanted, must_be_writable):
         """An lvalue of the record type `wanted`, or of any if that is None, and its type; None if none turns up."""
         for _ in range(8):
@@ -150,7 +175,8 @@ class Statements(Expressions):
         spaces = [space for space in ("global", "local") if self.pools_in(space)]
         if spaces and self.chance(0.5):  # on the work-item's own memory, where the old value is known
             datatype = self.random.choice([INT, UINT])
-            word = Node(self.window(self.random.choice(spaces), datatype, 1), " + (", self.index(WINDOW_SIZE // 4, 1), ")")
+            word = Node(self.window(self.random.choice(spaces), datatype, 1), " + (", self.index(WINDOW_SIZE // 4, 1),
+                        ")")
             old = self.atomic_call(self.random.choice(ATOMICS), word, datatype)
             return Node("{ uint old = ", old, "; ", observe(self.scope.hash, "old", UINT), " }")
         if not self.scope.is_kernel:
@@ -162,7 +188,8 @@ class Statements(Expressions):
     def argument(self, parameter):
         if isinstance(parameter, Pointer):
             is_record = isinstance(parameter.pointee, Record)
-            has_source = self.records_in(parameter.space, parameter.pointee) if is_record else self.pools_in(parameter.space)
+            has_source = self.records_in(parameter.space,
+                                         parameter.pointee) if is_record else self.pools_in(parameter.space)
             return has_source and self.address(parameter, 1)
         if isinstance(parameter, Record):
             found = self.record(parameter, False)
@@ -175,7 +202,8 @@ class Statements(Expressions):
             pointers = [pointer for pointer in self.pointers_into(result.space) if pointer.space == result.space]
             if pointers:
                 pointer = self.random.choice(pointers)
-                return f"{pointer.name}{'[0]' * bool(pointer.count)} = ({pointer_type(pointer.space, pointer.pointee)})", ";"
+                place = pointer.name + "[0]" * bool(pointer.count)
+                return f"{place} = ({pointer_type(pointer.space, pointer.pointee)})", ";"
         if isinstance(result, Record) and (found := self.record(result, True)):
             return f"{{ {result} returned = ", Node("; ", found[0], " = returned; }")
         if isinstance(result, Number):
@@ -239,7 +267,8 @@ class Statements(Expressions):
                                    Node(f"int {name} = ", end, f" - 1; {name} >= 0; {name}--"),
                                    Node(f"uint {name} = 0; {name} < (uint)", end, f"; {name} += 2")])
         self.scope.counters.append((name, limit))
-        body = self.body_with(Variable(f"(int){name}", INT, is_writable=False), self.loop_context(context, limit, False))
+        body = self.body_with(Variable(f"(int){name}", INT, is_writable=False),
+                              self.loop_context(context, limit, False))
         self.scope.counters.pop()
         pragma = self.pick((6, ""), (1, "#pragma unroll\n"), (1, "#pragma unroll 2\n"), (1, "#pragma unroll 1\n"))
         return Node(pragma, "for (", head, ") {\n", body, "}")
@@ -295,7 +324,8 @@ class Statements(Expressions):
     def goto(self, context):
         labels = context.labels
         if labels.placed and self.chance(0.5):
-            return Node("if (", self.condition(1), f" && fuel > 0) {{ fuel--; goto {self.random.choice(labels.placed)}; }}")
+            return Node("if (", self.condition(1),
+                        f" && fuel > 0) {{ fuel--; goto {self.random.choice(labels.placed)}; }}")
         if not labels.awaited or self.chance(0.6):
             labels.awaited.append(self.choices.name("label"))
         return Node("if (", self.condition(1), f") goto {self.random.choice(labels.awaited)};")
@@ -304,7 +334,8 @@ class Statements(Expressions):
 
     def uniform_nest(self, context):
         if self.chance(0.4) or context.trips * 3 > MOST_TRIPS:
-            return Node(f"if ({self.uniform_condition(0)}) {{\n", self.block(context), "} else {\n", self.block(context), "}")
+            return Node(f"if ({self.uniform_condition(0)}) {{\n", self.block(context), "} else {\n",
+                        self.block(context), "}")
         name = self.choices.name("round")
         head = f"for (uint {name} = 0; {name} <= {self.uniform_value()} % 3; {name}++) {{\n"
         self.scope.uniform_values.append(name)
@@ -316,8 +347,9 @@ class Statements(Expressions):
         """Each work-item writes its own slot, and reads another's. Narrow slots share words."""
         is_global = self.scope.is_kernel and self.chance(0.3)
         datatype = self.choices.integer_type(self.random.choice([1, 1, 2]), ULONG.size)
-        slots = f"(({pointer_type('global' if is_global else 'local', datatype)}){'noticeboard' if is_global else 'mailbox'})"
-        barrier = f"barrier(CLK_{'GLOBAL' if is_global else 'LOCAL'}_MEM_FENCE);\n"
+        space, board = ("global", "noticeboard") if is_global else ("local", "mailbox")
+        slots = f"(({pointer_type(space, datatype)}){board})"
+        barrier = f"barrier(CLK_{space.upper()}_MEM_FENCE);\n"
         received = Node(f"{slots}[", self.integer(UINT, 1), f" % {GROUP_SIZE}u]")
         return Node(f"{slots}[get_local_id(0)] = ", self.integer(datatype, self.depth()), ";\n", barrier,
                     statement(observe(self.scope.hash, received, datatype)), barrier)
