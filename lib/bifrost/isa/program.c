@@ -20,8 +20,9 @@ bool bi_report_rule(const struct bi_program *program, uint32_t offset, unsigned 
     va_start(arguments, format);
     const char *text = arena_vprintf(program->arena, format, arguments);
     va_end(arguments);
-    return report_error(program->diagnostics, "%s, clause_%u: H%u: %s", program->name, offset / BI_QUADWORD_SIZE, rule,
-                        text);
+    if (rule)
+        text = arena_printf(program->arena, "H%u: %s", rule, text);
+    return report_error(program->diagnostics, "%s, clause_%u: %s", program->name, offset / BI_QUADWORD_SIZE, text);
 }
 
 const struct bi_instruction *bi_branch_of(const struct bi_clause *clause)

@@ -1,0 +1,40 @@
+// Halves and floats as doubles, which hold both exactly, and rounding back in each of Bifrost's modes.
+// The host's own arithmetic must round to nearest and keep subnormals, as it does by default.
+#ifndef ACLC_BIFROST_SIM_ROUNDING_H
+#define ACLC_BIFROST_SIM_ROUNDING_H
+
+#include <stdint.h>
+#include <string.h>
+
+// `mode` is a BI_ROUND modifier, or 0 for nearest-even.
+double sim_round_to_integer(double value, uint32_t mode);
+uint32_t sim_round_slowly(double value, unsigned bits, uint32_t mode);
+double sim_half_value(uint32_t half);
+// The sum, with its last bit set if it is inexact, so that rounding it again gives what rounding once would.
+double sim_sticky_sum(double a, double b, uint32_t mode);
+
+static inline float sim_float(uint32_t bits)
+{
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static inline uint32_t sim_float_bits(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static inline double sim_real(uint32_t value, unsigned bits)
+{
+    return bits == 32 ? sim_float(value) : sim_half_value(value);
+}
+
+static inline uint32_t sim_round(double value, unsigned bits, uint32_t mode)
+{
+    return bits == 32 && !mode ? sim_float_bits((float)value) : sim_round_slowly(value, bits, mode);
+}
+
+#endif

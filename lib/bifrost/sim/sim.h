@@ -1,0 +1,47 @@
+// A strict model of one Bifrost core. It starts from a job descriptor in GPU memory, as the hardware does, and stops
+// with the rule's number on whatever hardware might get wrong silently. It counts work; it does not model time.
+#ifndef ACLC_BIFROST_SIM_SIM_H
+#define ACLC_BIFROST_SIM_SIM_H
+
+#include "bifrost/isa/gpu.h"
+#include "support/diagnostics.h"
+
+#define SIM_DEFAULT_TUPLE_LIMIT (1ull << 28)
+
+// Mapped memory. An access must lie within one region.
+struct sim_region {
+    uint64_t address, size;
+    uint8_t *data;
+    bool is_executable;
+};
+
+// Each is counted once for every warp that executes it, except that lane_tuples counts each active work-item.
+struct sim_counts {
+    uint64_t tuples, clauses, accesses, lane_tuples;
+};
+
+// What a descriptor cannot say. All of it may be zero.
+struct sim_options {
+    const char *name;                  // of the program, for messages
+    uint32_t first_global_id[3];       // for messages
+    uint32_t local_size, private_size; // exact, where the descriptors round up to a power of two
+    uint32_t table_error;              // moves each table operation's result by up to this many ulp
+    uint64_t tuple_limit;              // a work-group that runs more is taken to be endless
+    struct sim_counts *counts;         // added to
+    uint64_t *clause_counts;           // added to; one for each quadword of the program's region
+    void (*progress)(void *context, uint64_t groups_done);
+    void *progress_context;
+};
+
+struct sim_request {
+    const struct bi_gpu *gpu;
+    const struct sim_region *regions; // in order of address
+    uint32_t region_count;
+    uint64_t job;
+    struct sim_options options;
+};
+
+// Runs one compute job and writes its status. On failure it reports the rule, the clause and the work-item.
+bool simulate_job(const struct sim_request *request, struct diagnostics *diagnostics);
+
+#endif

@@ -1,0 +1,76 @@
+// Reports the work that the simulator counted, in all and by source line.
+#include "bifrost/isa/program.h"
+#include "runtime/mali/loader.h"
+
+#include <stdlib.h>
+
+struct charge {
+    uint32_t file, line;
+    uint64_t tuples, accesses;
+};
+
+static int compare_charges(const void *left, const void *right)
+{
+    const struct charge *a = left, *b = right;
+    return a->file != b->file ? (a->file > b->file) - (a->file < b->file) : (a->line > b->line) - (a->line < b->line);
+}
+
+static bool starts_by(const struct bi_line *line, uint32_t clause_offset, uint32_t tuple)
+{
+    return line->clause_offset < clause_offset || (line->clause_offset == clause_offset && line->tuple <= tuple);
+}
+
+// Returns one charge for each tuple that ran, sorted by line.
+static struct charge *charge_tuples(const struct mali_launch *launch, struct arena *arena, size_t *count)
+{
+    const struct bi_kernel *kernel = launch->kernel;
+    struct bi_program program = {arena, launch->diagnostics, .name = kernel->name};
+    bi_decode_program(&program, kernel->code, kernel->code_size);
+    struct charge *charges = arena_array(arena, struct charge, program.clauses.count * BI_MAX_TUPLES);
+    struct bi_line line = {0};
+    uint32_t next_line = 0;
+    vector_for_each(item, &program.clauses) {
+        uint64_t executions = launch->clause_counts[item->offset / BI_QUADWORD_SIZE];
+        for (uint32_t i = 0; executions && i < item->clause.tuple_count; i++) {
+            while (next_line < kernel->lines.count && starts_by(&kernel->lines.items[next_line], item->offset, i))
+                line = kernel->lines.items[next_line++];
+            enum bi_message message = bi_message_of(&item->clause.tuples[i].instructions[BI_ADD]);
+            charges[(*count)++] = (struct charge){line.line ? line.file : 0, line.line, executions,
+                                                  message && message != BI_MESSAGE_BARRIER ? executions : 0};
+        }
+    }
+    qsort(charges, *count, sizeof *charges, compare_charges);
+    return charges;
+}
+
+static void report_profile(const struct mali_launch *launch, struct launch_result *result)
+{
+    struct arena arena = {0};
+    size_t count = 0;
+    const struct charge *charges = charge_tuples(launch, &arena, &count);
+    for (const struct charge *charge = charges; charge < charges + count; charge++) {
+        if (charge == charges || compare_charges(charge, charge - 1))
+            vector_push(result->printed.arena, &result->profile,
+                        (struct profile_line){.file = charge->line ? launch->program->binary.files.items[charge->file]
+                                                                   : NULL,
+                                              .line = charge->line});
+        vector_last(&result->profile).tuples += charge->tuples;
+        vector_last(&result->profile).accesses += charge->accesses;
+    }
+    arena_free(&arena);
+}
+
+void mali_report_work(const struct mali_launch *launch, struct launch_result *result)
+{
+    const struct sim_counts *counts = &launch->counts;
+    const struct statistic statistics[] = {{"jobs", launch->job_count},
+                                           {"tuples", counts->tuples},
+                                           {"clauses", counts->clauses},
+                                           {"accesses", counts->accesses},
+                                           {"lane_tuples", counts->lane_tuples}};
+    bool is_simulated = launch->device->driver->is_simulated;
+    for (size_t i = 0; i < (is_simulated ? sizeof statistics / sizeof *statistics : 1); i++)
+        vector_push(result->printed.arena, &result->statistics, statistics[i]);
+    if (is_simulated && launch->clause_counts)
+        report_profile(launch, result);
+}
