@@ -2,7 +2,9 @@
 find_library(ACLC_SPIRV_TOOLS NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
 aclc_component(runtime
   SOURCES
-    device.c image.c library.c opencl.c pending.c printf.c scalar.c
+    device.c image.c library.c opencl.c printf.c scalar.c
+    mali/device.c mali/images.c mali/jobs.c mali/launch.c mali/panfrost.c mali/profile.c mali/simulated.c
+    mali/uniforms.c
     vulkan/arguments.c vulkan/device.c vulkan/dispatch.c vulkan/features.c vulkan/images.c vulkan/pipeline.c
     vulkan/reflection.c vulkan/resources.c
-  USES aclc_support ${ACLC_SPIRV_TOOLS} ${CMAKE_DL_LIBS} stdc++ m)
+  USES aclc_support aclc_bifrost_sim ${ACLC_SPIRV_TOOLS} ${CMAKE_DL_LIBS} stdc++ m)

@@ -19,23 +19,30 @@ const struct sim_region *sim_region_below(const struct machine *machine, uint64_
     return low ? &regions[low - 1] : NULL;
 }
 
-static inline uint8_t *within(const struct sim_region *region, uint64_t address, uint64_t size)
+// A load may read the rest of the last word.
+static inline bool fits(uint64_t offset, uint64_t size, uint64_t limit, bool writes)
 {
-    if (!region || size > region->size || address - region->address > region->size - size)
+    limit = writes ? limit : align_up(limit, 4);
+    return size <= limit && offset <= limit - size;
+}
+
+static inline uint8_t *within(const struct sim_region *region, uint64_t address, uint64_t size, bool writes)
+{
+    if (!region || !fits(address - region->address, size, region->size, writes))
         return NULL;
     return region->data + (address - region->address);
 }
 
 uint8_t *sim_find_memory(const struct machine *machine, uint64_t address, uint64_t size)
 {
-    return within(sim_region_below(machine, address), address, size);
+    return within(sim_region_below(machine, address), address, size, true);
 }
 
 uint8_t *sim_lane_memory(struct machine *machine, unsigned lane, uint64_t address, uint32_t size, bool writes)
 {
     enum { NEARBY = 1 << 16 };
     const struct sim_region *region = sim_region_below(machine, address);
-    uint8_t *data = within(region, address, size);
+    uint8_t *data = within(region, address, size, writes);
     if (data || machine->status)
         return data;
     const char *place = "outside every buffer";
@@ -53,7 +60,7 @@ static void check_order(struct machine *machine, const struct sim_access *access
     if (!(access->writes || earlier->writes) || access->lowest >= earlier->highest ||
         earlier->lowest >= access->highest)
         return;
-    for_each_lane(lane, access->lanes & earlier->lanes)
+    for_each_lane (lane, access->lanes & earlier->lanes)
         if (access->addresses[lane] < earlier->addresses[lane] + earlier->bytes &&
             earlier->addresses[lane] < access->addresses[lane] + access->bytes)
             sim_fail_lane(machine, lane, 25, "%s address 0x%" PRIx64 " before the wait for clause_%u, which %s it",
@@ -71,7 +78,7 @@ void sim_order_access(struct machine *machine, const struct sim_message *message
     access->clause_offset = machine->clause->offset;
     access->lowest = UINT64_MAX;
     access->highest = 0;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         access->lowest = MIN(access->lowest, access->addresses[lane]);
         access->highest = MAX(access->highest, access->addresses[lane] + access->bytes);
     }
@@ -107,9 +114,9 @@ static bool find_addresses(const struct sim_step *step, struct machine *machine,
     uint64_t size = is_local ? machine->local_bytes : machine->private_bytes;
     uint64_t stride = is_local ? 0 : machine->private_stride;
     uint64_t base = is_local ? machine->local_base : machine->private_base + machine->warp->first_item * stride;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint64_t offset = access->addresses[lane];
-        if (offset > size || access->bytes > size - offset)
+        if (!fits(offset, access->bytes, size, access->writes))
             return sim_fail_lane(machine, lane, 29, "%s %u bytes at offset %" PRIu64 " of its %" PRIu64 " %s bytes",
                                  access->writes ? "writes" : "reads", access->bytes, offset, size,
                                  is_local ? "local" : "private");
@@ -129,9 +136,9 @@ static inline bool locate(const struct sim_step *step, struct machine *machine, 
         !sim_require_defined(machine, step->sources[1], "an address") || !find_addresses(step, machine, &access))
         return false;
     uint32_t alignment = MIN(access.bytes & -access.bytes, 4);
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint64_t address = access.addresses[lane];
-        data[lane] = within(message->last_region, address, access.bytes);
+        data[lane] = within(message->last_region, address, access.bytes, writes);
         if (!data[lane]) {
             message->last_region = sim_region_below(machine, address);
             data[lane] = sim_lane_memory(machine, lane, address, access.bytes, writes);
@@ -148,7 +155,7 @@ static void load_last_bytes(const struct sim_step *step, struct machine *machine
 {
     uint32_t bytes = step->message->bytes, extension = step->parameter & BI_VARIANT_MASK;
     uint32_t undefined = extension ? 0 : ~all_ones(bytes % 4 * 8);
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint32_t word = SIM_GARBAGE & undefined;
         for (uint32_t i = 0; i < bytes % 4; i++)
             word |= (uint32_t)data[lane][(bytes & ~3u) + i] << 8 * i;
@@ -166,7 +173,7 @@ void sim_load(const struct sim_step *step, struct machine *machine)
     for (size_t word = 0; word < step->message->bytes / 4; word++) {
         struct sim_value *value = &step->message->staging[word];
         value->undefined_lanes &= ~machine->active;
-        for_each_lane(lane, machine->active)
+        for_each_lane (lane, machine->active)
             memcpy(&value->lanes[lane], data[lane] + 4 * word, 4);
     }
     if (step->message->bytes % 4)
@@ -176,7 +183,7 @@ void sim_load(const struct sim_step *step, struct machine *machine)
 // Padding and spilled registers may be undefined, but a store that shares nothing else is a mistake.
 static void check_stored_data(const struct sim_message *message, struct machine *machine)
 {
-    for_each_lane(lane, message->staging->undefined_lanes & machine->active) {
+    for_each_lane (lane, message->staging->undefined_lanes & machine->active) {
         uint32_t byte = 0;
         while (byte < message->bytes && sim_undefined_bits(&message->staging[byte / 4], lane) >> byte % 4 * 8 & 0xff)
             byte++;
@@ -194,7 +201,7 @@ void sim_store(const struct sim_step *step, struct machine *machine)
     if (!locate(step, machine, true, data))
         return;
     size_t words = message->bytes / 4;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         for (size_t word = 0; word < words; word++)
             memcpy(data[lane] + 4 * word, &message->staging[word].lanes[lane], 4);
         for (size_t byte = 4 * words; byte < message->bytes; byte++)
@@ -265,7 +272,7 @@ void sim_atomic(const struct sim_step *step, struct machine *machine)
         sim_require_defined(machine, &message->staging[i], "an atomic's operand");
     if (!locate(step, machine, true, data))
         return;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint32_t word;
         memcpy(&word, data[lane], sizeof word);
         word = message->opcode == BI_OP_ATOM_CX ? update_general(step, machine, lane, word)
@@ -276,7 +283,7 @@ void sim_atomic(const struct sim_step *step, struct machine *machine)
 
 void sim_finish_atomic(const struct sim_step *step, struct machine *machine)
 {
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint32_t first_word = step->sources[0]->lanes[lane];
         if (step->sources[1]->lanes[lane] != seal_of(step->parameter, first_word))
             sim_fail_lane(machine, lane, 28, "gives ATOM_POST words that no atomic of its kind returned");

@@ -76,7 +76,7 @@ static struct device_program *load(struct device *base, const struct program_sou
 
     program->code = arena_array(base->arena, struct mali_buffer, binary->kernels.count);
     program->program.kernels = arena_array(base->arena, struct kernel_interface, binary->kernels.count);
-    vector_for_each(kernel, &binary->kernels)
+    vector_for_each (kernel, &binary->kernels)
         program->program.kernels[program->program.kernel_count++] = interface_of(base->arena, kernel);
     return &program->program;
 }
@@ -84,7 +84,7 @@ static struct device_program *load(struct device *base, const struct program_sou
 static void close_device(struct device *base)
 {
     struct mali_device *device = (struct mali_device *)base;
-    vector_for_each(buffer, &device->lasting_buffers)
+    vector_for_each (buffer, &device->lasting_buffers)
         device->driver->destroy_buffer(device->driver, buffer);
     device->driver->close(device->driver);
 }
@@ -99,7 +99,7 @@ static struct device *open_with(const struct device_request *request, struct mal
                                      .launch = mali_launch,
                                      .close = close_device};
     device->driver = driver;
-    device->table_error = (uint32_t)request->table_error;
+    device->table_error = request->table_error;
     device->tuple_limit = request->tuple_limit;
     return &device->device;
 }

@@ -39,7 +39,7 @@ static bool create_buffer(struct mali_driver *driver, uint32_t size, bool is_cod
         address = find_room(simulated, 1u << 31, size, alignment, &position);
     if (!address)
         address = find_room(simulated, LOWEST_ADDRESS, size, alignment, &position);
-    uint8_t *data = address ? calloc(size, 1) : NULL;
+    uint8_t *data = address ? calloc(align_up(size, 4), 1) : NULL;
     if (!data)
         return report_error(driver->diagnostics, "the simulated GPU has no room for a buffer of %u bytes", size);
 
@@ -89,7 +89,7 @@ static bool run_job(struct mali_driver *driver, const struct mali_submission *su
 
 static void close_driver(struct mali_driver *driver)
 {
-    vector_for_each(region, &((struct simulated_driver *)driver)->regions)
+    vector_for_each (region, &((struct simulated_driver *)driver)->regions)
         free(region->data);
 }
 
