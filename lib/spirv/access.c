@@ -1,5 +1,5 @@
 // Loads and stores of any size, made of accesses to an object's elements: several when the elements are smaller, or
-// part of one when they are larger. Accesses are aligned, so none straddles an element.
+// part of one when they are larger. Accesses are aligned within their object, so no piece straddles an element.
 #include "spirv/memory.h"
 
 struct access {
@@ -58,7 +58,7 @@ static struct field find_field(const struct access *a, struct element element)
     if (!a->offset.variable) {
         field.shift = a->offset.constant & low_bits ? constant_word(e->module, 8 * (a->offset.constant & low_bits)) : 0;
     } else {
-        uint32_t offset = a->offset.variable;
+        uint32_t offset = word_op(e, SpvOpShiftLeftLogical, a->offset.variable, a->offset.shift);
         if (a->is_physical) {
             uint32_t wide = type_uint(e->module, 64);
             start.variable =
@@ -123,6 +123,10 @@ static struct access next_piece(const struct access *a, unsigned done, struct el
     *element = element_for(a->e, a->object, a->bytes - done);
     piece.offset.constant += done;
     piece.bytes = MIN(element->size, a->bytes - done);
+    // A by-value argument may start in the middle of a word.
+    const struct spirv_place *place = place_of(a->e, a->object);
+    if (place && place->offset != NOT_CHOSEN && place->offset % 4)
+        piece.bytes = MIN(piece.bytes, place->offset % 2 ? 1U : 2U);
     return piece;
 }
 

@@ -28,6 +28,7 @@ static bool has_operation(const struct target *target, enum intrinsic intrinsic,
 struct target spirv_target(const struct spirv_options *options)
 {
     bool physical = options->physical_storage_buffers;
+    unsigned float_widths = 16 | 32 | (options->fp64 ? 64 : 0);
     return (struct target){
         .pointer_bits = options->spir64 ? 64 : 32,
         .flat_global = physical,
@@ -39,7 +40,7 @@ struct target spirv_target(const struct spirv_options *options)
         .has_calls = true,
         .has_operation = has_operation,
         .has_double = options->fp64,
-        .has_exact_fma = options->exact_fma || (options->khr_fma & 32),
+        .has_exact_fma = options->exact_fma || (options->khr_fma & float_widths) == float_widths,
         .has_division = true,
         .back_end = options,
     };

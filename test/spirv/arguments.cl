@@ -6,6 +6,7 @@ run("mixed", 1, Out(np.array([-3, 1.5, 2.5, 3.5, -300, 7, 2**33, 6], float32)), 
     Value(np.array([1.5, 2.5, 3.5, 0], float32)), int16(-300), 7, int64(2**33), Value(np.array([1, 2, 3, 0], float32)))
 table = random(uint8, 21)
 run("indexed", 21, Out(table.astype(int32) + 5), int8(5), Value(table))
+run("unaligned", 2, Out(table[:8].view(int32) + 5), int8(5), Value(table))
 large = random(int32, 100)
 run("too_large_to_push", 100, Out(large[::-1] ^ 9), Value(large), 9)
 vectors = random(int32, (16, 4), -99, 99)
@@ -25,6 +26,11 @@ typedef struct {
 kernel void indexed(global int *out, char bias, table t)
 {
     out[get_global_id(0)] = t.bytes[get_global_id(0)] + bias;
+}
+
+kernel void unaligned(global int *out, char bias, table t)
+{
+    out[get_global_id(0)] = as_int(vload4(get_global_id(0), t.bytes)) + bias;
 }
 
 typedef struct {
