@@ -140,6 +140,8 @@ def run_launches(program_words, launches, folder, environment):
 
 def run_variant(source, plan, device, options, folder, environment, uses_layer=True):
     """`options` are the compiler's words."""
+    if device == "opencl":
+        options = [option for option in options if not option.startswith("-O")]  # OpenCL has no such option
     if device in ("opencl", "mali"):  # only these devices know what to compile for
         program = [source, "--device", device, "--options", shlex.join(options)]
     elif device == "sim":

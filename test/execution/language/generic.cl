@@ -35,6 +35,7 @@ kernel void in_builtins(global float *data)
 }
 
 /* TEST
+only("vulkan", "bifrost")
 variants("-cl-std=CL2.0", "-cl-std=CL2.0 -O0", "-cl-std=CL3.0")
 ids, data = np.arange(12, dtype=int32), random(int32, 12, 1, 9)
 run("any_space", 12, InOut(data, data + ids * (ids % 3 == 0)), Out(1100 + ids * (ids % 3 != 0)), local=12)

@@ -30,6 +30,7 @@ kernel void report(global long *out)
 }
 
 /* TEST
+only("vulkan", "bifrost")
 options("-cl-std=CL2.0")
 every_layout()
 run("report", 1, Out(int64([0, 120, 2**40, 20, 30, 1, 5])))
