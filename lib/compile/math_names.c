@@ -1,6 +1,8 @@
 // The names that -use-native-builtins takes.
 #include "compile/options.h"
 
+#include <string.h>
+
 // Each name is between spaces.
 static const char math_builtins[] =
     " acos acosh acospi asin asinh asinpi atan atan2 atan2pi atanh atanpi cbrt ceil clamp copysign cos cosh cospi cross"

@@ -92,7 +92,7 @@ static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
     if (!legalise(lowering, function))
         return false;
     RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
-    RUN_OUR_PASS(lowering, function, form_dot_products);
+
     RUN_OUR_PASS(lowering, function, convert_ifs);
     RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
     RUN_OUR_PASS(lowering, function, rebuild_addresses);
@@ -111,6 +111,7 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
     if (!legalise(lowering, function))
         return false;
     RUN_PASSES(lowering, function, PASS_EARLY_CSE);
+    RUN_OUR_PASS(lowering, function, form_dot_products);
     if (is_tuned)
         RUN_OUR_PASS(lowering, function, sink_displacements);
     RUN_OUR_PASS(lowering, function, make_reducible);

@@ -1,4 +1,4 @@
-// RUN: aclbi --gpu g52 --emit-llvm %s -o - | FileCheck %s
+// RUN: aclspv -cl-arm-integer-dot-product --emit-llvm %s -o - | FileCheck %s
 
 // CHECK-LABEL: @mixed_signs(
 // CHECK: @acl.dot4x8
@@ -16,6 +16,7 @@ kernel void mixed_signs(global int *out, global const char4 *a, global const uch
 kernel void by_shifts(global uint *out, global const uint *a, global const uint *b)
 {
     uint i = get_global_id(0), sum = 0;
+#pragma unroll
     for (int shift = 0; shift < 32; shift += 8)
         sum += (a[i] >> shift & 255) * (b[i] >> shift & 255);
     out[i] = sum;
@@ -31,7 +32,8 @@ kernel void crossed(global int *out, global const char4 *a, global const char4 *
 }
 
 /* TEST
-every_gpu()
+if target == "vulkan":
+    variants("", "-cl-arm-integer-dot-product")
 a, b = random(uint8, (32, 4)), random(uint8, (32, 4))
 signed_a, signed_b = a.view(int8).astype(int32), b.view(int8).astype(int32)
 run("mixed_signs", 32, Out(((signed_a * b).sum(1) + np.arange(32)).astype(int32)), a, b)

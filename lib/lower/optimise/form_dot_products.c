@@ -36,7 +36,8 @@ static struct byte byte_at(LLVMValueRef value, unsigned position, bool is_signed
         else if ((has_constant_operand(value, LLVMLShr, &amount) || has_constant_operand(value, LLVMAShr, &amount)) &&
                  (uint64_t)position + amount + 8 <= width)
             position += amount;
-        else if (!(LLVMIsABitCastInst(value) || (LLVMIsATruncInst(value) && !is_vector_type(source))) || lane_count(source) * scalar_bits(source) > 32)
+        else if (!(LLVMIsABitCastInst(value) || (LLVMIsATruncInst(value) && !is_vector_type(source))) ||
+                 lane_count(source) * scalar_bits(source) > 32)
             break;
     }
     bool is_word = lane_count(LLVMTypeOf(value)) * scalar_bits(LLVMTypeOf(value)) == 32;
@@ -50,20 +51,31 @@ static struct byte extended_byte(LLVMValueRef value)
         return byte_at(LLVMGetOperand(value, 0), 0, LLVMIsASExtInst(value));
     if (has_constant_operand(value, LLVMAnd, &constant) && constant == 0xFF)
         return byte_at(LLVMGetOperand(value, 0), 0, false);
-    if ((has_constant_operand(value, LLVMAShr, &constant) || has_constant_operand(value, LLVMLShr, &constant)) && constant == 24)
+    if ((has_constant_operand(value, LLVMAShr, &constant) || has_constant_operand(value, LLVMLShr, &constant)) &&
+        constant == 24)
         return byte_at(LLVMGetOperand(value, 0), 24, LLVMGetInstructionOpcode(value) == LLVMAShr);
     return (struct byte){0};
 }
 
+static struct byte extended_lane(LLVMValueRef vector, unsigned lane)
+{
+    if (!LLVMIsASExtInst(vector) && !LLVMIsAZExtInst(vector))
+        return (struct byte){0};
+    LLVMValueRef bytes = LLVMGetOperand(vector, 0);
+    return scalar_bits(LLVMTypeOf(bytes)) == 8 ? byte_at(bytes, 8 * lane, LLVMIsASExtInst(vector)) : (struct byte){0};
+}
+
 static struct addend describe_addend(LLVMValueRef value)
 {
-    struct addend addend = {.value = value};
-    if (LLVMGetInstructionOpcode(value) == LLVMMul) {
-        struct byte a = extended_byte(LLVMGetOperand(value, 0)), b = extended_byte(LLVMGetOperand(value, 1));
-        if (a.word && b.word && a.index == b.index)
-            addend = (struct addend){value, a, b};
-    }
-    return addend;
+    unsigned lane = 0;
+    LLVMValueRef product = has_constant_operand(value, LLVMExtractElement, &lane) ? LLVMGetOperand(value, 0) : value;
+    struct byte factors[2] = {0};
+    for (unsigned i = 0; LLVMGetInstructionOpcode(product) == LLVMMul && i < 2; i++)
+        factors[i] = product == value ? extended_byte(LLVMGetOperand(product, i))
+                                      : extended_lane(LLVMGetOperand(product, i), lane);
+    if (factors[0].word && factors[1].word && factors[0].index == factors[1].index)
+        return (struct addend){value, factors[0], factors[1]};
+    return (struct addend){.value = value};
 }
 
 static bool same_source(struct byte x, struct byte y)
@@ -99,7 +111,8 @@ static bool is_inner_addition(LLVMValueRef value)
     if (LLVMGetInstructionOpcode(value) != LLVMAdd || !has_one_use(value))
         return false;
     LLVMValueRef user = LLVMGetUser(LLVMGetFirstUse(value));
-    return LLVMGetInstructionOpcode(user) == LLVMAdd && LLVMGetInstructionParent(user) == LLVMGetInstructionParent(value);
+    return LLVMGetInstructionOpcode(user) == LLVMAdd &&
+           LLVMGetInstructionParent(user) == LLVMGetInstructionParent(value);
 }
 
 static void rewrite_sum(struct lowering *lowering, LLVMValueRef root)
@@ -133,6 +146,7 @@ void form_dot_products(struct lowering *lowering, LLVMValueRef function)
     if (!target_has_operation(lowering->target, INTRINSIC_DOT4X8, lowering->i32))
         return;
     for_each_instruction_in_function (instruction, function)
-        if (LLVMGetInstructionOpcode(instruction) == LLVMAdd && LLVMTypeOf(instruction) == lowering->i32 && !is_inner_addition(instruction))
+        if (LLVMGetInstructionOpcode(instruction) == LLVMAdd && LLVMTypeOf(instruction) == lowering->i32 &&
+            !is_inner_addition(instruction))
             rewrite_sum(lowering, instruction);
 }
