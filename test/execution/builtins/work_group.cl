@@ -24,7 +24,8 @@ DEFINE(float)
 /* TEST
 options("-cl-std=CL2.0")
 only("vulkan", "bifrost")
-for name, local in ("int", (3, 1)), ("int", (100, 3)), ("ulong", (7, 5)), ("float", (64, 1)):
+for name, local in (("int", (3, 1)), ("int", (100, 2 if target == "bifrost" else 3)), ("ulong", (7, 5)),
+                    ("float", (64, 1))):
     dtype = TYPES[name]
     shape = 2, local[0] * local[1]
     x = random(int8, shape).astype(dtype) if name == "float" else random(dtype, shape)
