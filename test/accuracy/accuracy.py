@@ -63,7 +63,7 @@ def measure(arguments, function, kind, bound):
     """Prints the function's row, and returns whether it is within its bound."""
     inputs = make_inputs(function, TYPES[kind], arguments.count, arguments.seed)
     got, = evaluate(arguments, [function.source()], np.int32 if function.returns_int else TYPES[kind], inputs,
-                    "-w " + function.options)
+                    "-w " + function.options, spoils_tables=not function.name.startswith(("native_", "relaxed.")))
     expected = expected_for(function, inputs)
     error = error_in_ulps(function, bound, got, expected)
     if arguments.target == "vulkan" or function.name.startswith("half_"):

@@ -19,6 +19,7 @@ def parse_arguments(description, extend=lambda parser: None):
     parser.add_argument("--count", type=int, default=100000, help="spread inputs, besides the special ones")
     parser.add_argument("--options", default="", help="for the compiler")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--table-error", type=int, default=3, help="ulps by which the simulator spoils its tables")
     extend(parser)
     return parser.parse_args()
 
@@ -47,7 +48,7 @@ def kernel_source(expressions, result_type, inputs):
     return "\n".join(lines + ["}", ""])
 
 
-def evaluate(arguments, expressions, dtype, inputs, options=""):
+def evaluate(arguments, expressions, dtype, inputs, options="", spoils_tables=True):
     """Returns an array of `dtype` for each expression."""
     count = len(inputs[0])
     padded = -(-count // GROUP) * GROUP
@@ -59,7 +60,7 @@ def evaluate(arguments, expressions, dtype, inputs, options=""):
                        check=True)
         command = ["aclrun", binary, "--kernel", "test", "--global", str(padded), "--local", str(GROUP)]
         if is_bifrost:
-            command += ["--perturb", str(arguments.seed)]
+            command += ["--table-error", str(arguments.table_error if spoils_tables else 0)]
         else:
             subprocess.run(["spirv-val", "--target-env", "vulkan1.1", binary], check=True)
         command.append(f"out:{out}:{padded * len(expressions) * np.dtype(dtype).itemsize}")

@@ -1,4 +1,4 @@
-// Exponentials, hyperbolic functions and erf on float, without branches or tables. fit.py makes the coefficients.
+// Exponentials, hyperbolic functions and error functions on float, without branches or tables. fit.py makes the coefficients.
 #include "builtins/math/exp.h"
 
 static inline float reduce_by_ln2(float x, int *n)
@@ -89,4 +89,15 @@ OVERLOAD float erf(float x)
     float logarithm = POLYNOMIAL(fmin(fabs(x), 4.0f), -0.0014766459f, -1.6207448f, -0.9320027f, -0.13633205f,
                                  0.024173556f, -0.0020344772f);
     return fabs(x) >= 0.75f ? copysign(1 - __acl_native_exp2(logarithm), x) : small;
+}
+
+// e^(-x^2) times a polynomial in 2 / (2 + |x|). The square is kept in two words, as its error is the result's.
+OVERLOAD float erfc(float x)
+{
+    float size = fabs(x) > 10.1f ? 10.1f : fabs(x), square = size * size, t = moderate_divide(2, 2 + size);
+    int n;
+    float decay = 1 + expm1_of_rest(reduce_by_ln2(-square, &n) - product_error(size, size, square));
+    float factor = t * POLYNOMIAL(t, 0.28208622f, 0.2823787f, 0.24307916f, 0.20278399f, -0.026854858f, 0.27839965f, -0.48749053f, 0.2847154f, -0.05909778f);
+    float tail = scale_mantissa(decay * factor, n);
+    return x < 0 ? 2 - tail : tail;
 }

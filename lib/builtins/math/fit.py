@@ -46,6 +46,7 @@ def ulps_of(value: Array) -> Array:
 
 def main() -> None:
     erf, erfc = np.vectorize(math.erf), np.vectorize(math.erfc)
+    scaled_erfc = np.vectorize(lambda x: math.erfc(x) * math.exp(x * x))
     reach = math.log(2) / 2 + 1e-4
     fit("exp", 4, -reach, reach, lambda x: (np.expm1(x) - x) / x**2, lambda x: x**2 * ulps_of(np.exp(x)))
     fit("expm1", 5, -reach, reach, lambda x: (np.expm1(x) - x) / x**2, lambda x: x**2 / np.expm1(x))
@@ -61,6 +62,7 @@ def main() -> None:
     fit_odd("atan", 8, 1, np.arctan)
     fit("erf", 5, 1e-6, 0.75**2, lambda z: erf(z**0.5) / z**0.5, lambda z: z**0.5 / erf(z**0.5))
     fit("log2 of erfc", 6, 0.75, 4, lambda x: np.log2(erfc(x)), lambda x: erfc(x) * math.log(2))
+    fit("erfc", 9, 2 / 12.1, 1, lambda t: scaled_erfc(2 / t - 2) / t, lambda t: t / scaled_erfc(2 / t - 2))
 
 
 if __name__ == "__main__":
