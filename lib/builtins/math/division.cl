@@ -70,14 +70,11 @@ OVERLOAD float rsqrt(float x)
 {
     if (__acl_has_division())
         return __acl_native_rsqrt(x);
-    float inverse;
-    if (has_exponent_instructions()) {
-        int shift = x < FLT_MIN ? 12 : 0;
-        inverse = __acl_ldexp(__acl_native_rsqrt(__acl_ldexp(x, 2 * shift)), shift);
-    } else {
-        inverse = __acl_native_rsqrt(x);
-    }
-    return mad(-0.5f * clamp_to_one(mad(x * inverse, inverse, -1)), inverse, inverse);
+    bool is_tiny = x < FLT_MIN;
+    x = has_exponent_instructions() ? __acl_ldexp(x, is_tiny ? 24 : 0) : x;
+    float inverse = __acl_native_rsqrt(x), error = clamp_to_one(mad(x * inverse, inverse, -1));
+    inverse = has_exponent_instructions() ? __acl_ldexp(inverse, is_tiny ? 12 : 0) : inverse;
+    return mad(-error, 0.5f * inverse, inverse);
 }
 
 OVERLOAD float cbrt(float x)
