@@ -34,6 +34,8 @@ aclc_component(bifrost_codegen
     select_vector.c
     speculate.c
     spill.c
+    spill_edges.c
+    spill_slots.c
     staging.c
     statistics.c
     target.c

@@ -21,6 +21,7 @@ struct spill_counts {
 };
 // Fails, leaving the function unusable, if it needs memory and may not use it.
 bool spill(struct bir_function *function, unsigned limit, bool may_use_memory, struct spill_counts *counts);
+void assign_spill_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts);
 // With `copies_all`, a wide message has values of its own, which live only briefly.
 void group_staging(struct bir_function *function, bool copies_all);
 void finish_control_flow(struct bir_function *function);

@@ -2,8 +2,8 @@
 // if the values do not fit, the caller spills more and schedules again.
 //
 // Every point in the code has a mask of the registers that are taken there, so placing a value costs its length.
-// Groups go first, then single values in the order they start, which is optimal for straight-line code. Whatever fails
-// is moved to the front for another round.
+// Long ranges and groups go first, then the rest in the order they start, which is optimal for straight-line code. What
+// fails goes earlier in the next round.
 #include "bifrost/bir/liveness.h"
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
@@ -12,6 +12,9 @@
 #include <string.h>
 
 #define MAX_ROUNDS 6
+#define LONG_RANGE 16
+#define GROUP_RANK 3
+#define PROMOTION 2
 #define NO_REGISTER UINT8_MAX
 
 // Points are inclusive. Tuple n reads at 2n + 2 and writes at 2n + 3.
@@ -29,7 +32,7 @@ struct range {
 struct unit {
     struct bir_group group;
     uint32_t start;
-    unsigned failures;
+    unsigned rank; // the highest goes first
 };
 
 struct allocator {
@@ -96,11 +99,15 @@ static void measure_block(struct allocator *a, const struct bir_block *block)
 static void add_unit(struct allocator *a, struct bir_group group)
 {
     struct unit unit = {.group = group, .start = UINT32_MAX};
+    uint32_t length = 0;
     BIR_FOR_EACH_ITEM (value, group.values, group.count) {
         a->ranges[*value].is_grouped = true;
-        for (const struct segment *s = a->ranges[*value].segments; s; s = s->next)
+        for (const struct segment *s = a->ranges[*value].segments; s; s = s->next) {
             unit.start = MIN(unit.start, s->start);
+            length += s->end - s->start;
+        }
     }
+    unit.rank = (length > LONG_RANGE ? ceil_log2(length / LONG_RANGE) + 1 : 0) + (group.count > 1 ? GROUP_RANK : 0);
     if (unit.start != UINT32_MAX)
         vector_push(&a->scratch, &a->units, unit);
 }
@@ -120,9 +127,8 @@ static void find_units(struct allocator *a)
 static int compare_units(const void *left, const void *right)
 {
     const struct unit *a = left, *b = right;
-    unsigned a_rank = 2 * a->failures + 3 * (a->group.count > 1), b_rank = 2 * b->failures + 3 * (b->group.count > 1);
-    if (a_rank != b_rank)
-        return a_rank > b_rank ? -1 : 1;
+    if (a->rank != b->rank)
+        return a->rank > b->rank ? -1 : 1;
     if (a->start != b->start)
         return a->start < b->start ? -1 : 1;
     return (a->group.values[0] > b->group.values[0]) - (a->group.values[0] < b->group.values[0]);
@@ -174,7 +180,7 @@ static bool place_all(struct allocator *a, uint64_t available)
     bool all_fit = true;
     vector_for_each (unit, &a->units) {
         if (!place(a, &unit->group, available)) {
-            unit->failures++;
+            unit->rank += PROMOTION;
             all_fit = false;
         }
     }

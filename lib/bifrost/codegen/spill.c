@@ -4,69 +4,18 @@
 // Blocks are visited in order, each choosing what it holds on entry, and the edges are repaired afterwards, after Braun
 // and Hack. The input is not SSA, so nothing needs phis. Every stay in a register gets a new name, so that it may get a
 // different register; names that meet across an edge are then merged.
-#include "bifrost/bir/build.h"
-#include "bifrost/bir/liveness.h"
-#include "bifrost/codegen/next_use.h"
-#include "bifrost/codegen/passes.h"
+#include "bifrost/codegen/spill.h"
+
 #include "support/numbers.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define MAX_RECIPE_LENGTH 3
 // A trip to memory costs about as much as this many recomputations.
 #define MEMORY_COST 16
-#define NEVER UINT64_MAX
+#define SOON 24 // instructions
 
-// A value of the input.
-struct variable {
-    struct bir_instr *definition; // the last; null if it is preloaded
-    struct bir_block *block;      // of that
-    uint32_t definition_count;
-    uint32_t first_name;
-    struct bir_instr *recipe; // a copy of the only definition, if it can be repeated anywhere
-    uint8_t recipe_length;
-    bool crosses_blocks;
-    uint32_t loads;
-    uint32_t slot;     // byte offset, plus 1
-    uint32_t held_at;  // its place in spiller.held, plus 1
-    uint64_t next_use; // while a block is scanned
-    uint32_t holders;  // while an entry is chosen: predecessors that hold it
-    bool is_dirty_somewhere;
-};
-
-// A variable in a register. One that is live but not held is in memory, or has a recipe.
-struct holding {
-    uint32_t variable, name;
-    uint64_t next_use;
-    bool is_dirty; // it has several definitions, and memory lacks the latest
-};
-
-typedef VECTOR(struct holding) holdings;
-
-// When each operand of one instruction is needed after it.
-struct later_uses {
-    uint64_t sources[BIR_MAX_SOURCES], results[BIR_MAX_STAGING];
-};
-
-struct spiller {
-    struct bir_function *function;
-    struct arena scratch;
-    unsigned limit;
-    bool may_use_memory;
-    struct spill_counts *counts;
-    double recomputed_work, total_work;
-    struct variable *variables;
-    uint32_t variable_count;
-    struct next_uses uses;
-    struct bir_live_set live;
-    uint32_t *loop_pressure;   // by header
-    holdings *entries, *exits; // by block
-    holdings held;
-    VECTOR(struct later_uses) later;
-    bir_values merged_with; // by name, less variable_count
-};
-
-static uint32_t new_name(struct spiller *s)
+uint32_t new_name(struct spiller *s)
 {
     vector_push(&s->scratch, &s->merged_with, 0);
     return bir_new_value(s->function);
@@ -82,7 +31,7 @@ static uint32_t final_name(struct spiller *s, uint32_t name)
     return name;
 }
 
-static void merge_names(struct spiller *s, uint32_t a, uint32_t b)
+void merge_names(struct spiller *s, uint32_t a, uint32_t b)
 {
     a = final_name(s, a);
     b = final_name(s, b);
@@ -91,12 +40,11 @@ static void merge_names(struct spiller *s, uint32_t a, uint32_t b)
 }
 
 // Until slots are assigned, the address of a spill is its variable.
-static void store(struct spiller *s, struct bir_builder *builder, uint32_t variable, uint32_t name)
+void store_variable(struct bir_builder *builder, uint32_t variable, uint32_t name)
 {
     struct bir_instr *instr = bir_emit(builder, BI_OP_STORE_I32, BI_TL, BIR_SOURCES(bir_literal(variable)), 0);
     bir_add_staging(instr, bir_value(name));
     instr->writes = BIR_SPILLS;
-    s->counts->stores++;
 }
 
 // A recipe reads at most one other variable, so all its steps can use the same register.
@@ -114,19 +62,18 @@ static uint32_t recompute(struct spiller *s, struct bir_builder *builder, const 
     return instr->results[0] = new_name(s);
 }
 
-static uint32_t restore(struct spiller *s, struct bir_builder *builder, uint32_t variable)
+uint32_t restore_variable(struct spiller *s, struct bir_builder *builder, uint32_t variable)
 {
     if (s->variables[variable].recipe)
         return recompute(s, builder, s->variables[variable].recipe);
     struct bir_instr *instr = bir_emit(builder, BI_OP_LOAD_I32, BI_TL, BIR_SOURCES(bir_literal(variable)), 0);
     instr->reads = BIR_SPILLS;
     instr->result_count = 1;
-    s->variables[variable].loads++;
-    s->counts->loads++;
+    s->variables[variable].is_loaded = s->uses_memory = true;
     return instr->results[0] = new_name(s);
 }
 
-static struct holding *holding_of(const struct spiller *s, uint32_t variable)
+struct holding *holding_of(const struct spiller *s, uint32_t variable)
 {
     uint32_t place = s->variables[variable].held_at;
     return place ? &s->held.items[place - 1] : NULL;
@@ -138,7 +85,7 @@ static void hold(struct spiller *s, struct holding holding)
     s->variables[holding.variable].held_at = s->held.count;
 }
 
-static void release(struct spiller *s, uint32_t variable)
+void release_variable(struct spiller *s, uint32_t variable)
 {
     struct holding *holding = holding_of(s, variable);
     if (!holding)
@@ -148,16 +95,16 @@ static void release(struct spiller *s, uint32_t variable)
     s->variables[variable].held_at = 0;
 }
 
-static void hold_only(struct spiller *s, const holdings *wanted)
+void hold_only(struct spiller *s, const holdings *wanted)
 {
     while (s->held.count)
-        release(s, vector_last(&s->held).variable);
+        release_variable(s, vector_last(&s->held).variable);
     vector_for_each (holding, wanted)
         hold(s, *holding);
 }
 
 // The higher, the better to do without.
-static uint64_t dispensability(const struct spiller *s, uint32_t variable, uint64_t distance)
+uint64_t dispensability(const struct spiller *s, uint32_t variable, uint64_t distance)
 {
     const struct variable *v = &s->variables[variable];
     if (v->recipe && distance)
@@ -178,8 +125,8 @@ static void make_room(struct spiller *s, struct bir_builder *builder, uint32_t p
             }
         }
         if (victim->is_dirty)
-            store(s, builder, victim->variable, victim->name);
-        release(s, victim->variable);
+            store_variable(builder, victim->variable, victim->name);
+        release_variable(s, victim->variable);
     }
 }
 
@@ -209,22 +156,37 @@ static void scan_block(struct spiller *s, const struct bir_block *block)
     }
 }
 
+// What one wide load gave is stored together, and tends to be needed together. One access can then restore it all.
+static void bring_back(struct spiller *s, struct bir_builder *builder, uint32_t variable, uint32_t position)
+{
+    uint32_t wanted[BIR_MAX_STAGING] = {variable}, count = 1;
+    const struct variable *v = &s->variables[variable];
+    for (unsigned i = 0; v->definition_count == 1 && i < BIR_MAX_STAGING && v->siblings[i]; i++) {
+        const struct variable *sibling = &s->variables[v->siblings[i]];
+        if (sibling != v && !sibling->held_at && sibling->definition_count == 1 &&
+            bir_is_live(&s->live, v->siblings[i]) && sibling->next_use - position < SOON)
+            wanted[count++] = v->siblings[i];
+    }
+    make_room(s, builder, position, count);
+    BIR_FOR_EACH_ITEM (one, wanted, count)
+        hold(s, (struct holding){*one, restore_variable(s, builder, *one), s->variables[*one].next_use, false});
+}
+
 static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_instr *instr, uint32_t position)
 {
     const struct later_uses *later = &s->later.items[position - s->uses.block_start[block->index]];
     struct bir_builder builder = {s->function, block, instr, instr->line};
     const struct bir_instr original = *instr;
     bir_for_each_value_source (source, instr) {
-        if (!holding_of(s, source->index)) {
-            make_room(s, &builder, position, 1);
-            hold(s, (struct holding){source->index, restore(s, &builder, source->index), position, false});
-        }
+        if (!holding_of(s, source->index))
+            bring_back(s, &builder, source->index, position);
         source->index = holding_of(s, source->index)->name;
     }
     bir_for_each_value_source (source, &original) {
         uint64_t next_use = later->sources[source - original.sources];
+        s->variables[source->index].next_use = next_use;
         if (next_use == NEVER)
-            release(s, source->index);
+            release_variable(s, source->index);
         else
             holding_of(s, source->index)->next_use = next_use;
     }
@@ -232,69 +194,12 @@ static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_i
     for (unsigned i = 0; i < instr->result_count; i++) {
         struct variable *variable = &s->variables[original.results[i]];
         variable->first_name = instr->results[i] = new_name(s);
+        variable->next_use = later->results[i];
+        bir_make_live(&s->live, original.results[i]);
         if (later->results[i] != NEVER) {
             hold(s, (struct holding){original.results[i], instr->results[i], later->results[i],
                                      variable->definition_count > 1});
         }
-    }
-}
-
-static int compare_next_uses(const void *left, const void *right)
-{
-    const struct holding *a = left, *b = right;
-    if (a->next_use != b->next_use)
-        return a->next_use < b->next_use ? -1 : 1;
-    return (a->variable > b->variable) - (a->variable < b->variable);
-}
-
-// Returns how many predecessors have been visited, which leaves out back edges.
-static uint32_t count_holders(struct spiller *s, const struct bir_block *block)
-{
-    vector_for_each (value, &block->live_in) {
-        s->variables[*value].holders = 0;
-        s->variables[*value].is_dirty_somewhere = false;
-    }
-    uint32_t visited = 0;
-    vector_for_each (predecessor, &block->predecessors) {
-        if ((*predecessor)->index >= block->index)
-            continue;
-        visited++;
-        vector_for_each (holding, &s->exits[(*predecessor)->index]) {
-            s->variables[holding->variable].holders++;
-            s->variables[holding->variable].is_dirty_somewhere |= holding->is_dirty;
-        }
-    }
-    return visited;
-}
-
-// A join keeps what every predecessor holds. A loop takes what it uses, and keeps the rest only if it has registers to
-// spare throughout, so that nothing is restored on its back edge in vain.
-static void choose_entry(struct spiller *s, const struct bir_block *block)
-{
-    holdings *entry = &s->entries[block->index];
-    uint32_t visited = count_holders(s, block), start = s->uses.block_start[block->index], idle = 0;
-    bool is_header = block->loop == block;
-    vector_for_each (value, &block->live_in) {
-        const struct variable *v = &s->variables[*value];
-        bool is_used = is_header && is_used_in_loop(&s->uses, block, *value);
-        bool is_wanted = is_used || (!v->recipe && !s->may_use_memory);
-        idle += !is_wanted;
-        // The distance serves as a rank for now.
-        uint64_t rank = dispensability(s, *value, v->next_use - start + 1) + (is_wanted ? 0 : NEVER / 2);
-        if (is_used || v->holders == visited) {
-            bool is_dirty = v->is_dirty_somewhere || (is_used && v->definition_count > 1);
-            vector_push(&s->scratch, entry, (struct holding){*value, 0, rank, is_dirty});
-        }
-    }
-    if (is_header && entry->count) {
-        qsort(entry->items, entry->count, sizeof *entry->items, compare_next_uses);
-        uint32_t busy = s->loop_pressure[block->index] - MIN(idle, s->loop_pressure[block->index]);
-        uint32_t used = block->live_in.count - idle, spare = s->limit - MIN(busy, s->limit);
-        entry->count = MIN(entry->count, MIN(used + spare, s->limit));
-    }
-    vector_for_each (holding, entry) {
-        holding->name = new_name(s);
-        holding->next_use = s->variables[holding->variable].next_use;
     }
 }
 
@@ -317,67 +222,22 @@ static void visit_block(struct spiller *s, struct bir_block *block)
         vector_push(&s->scratch, &s->exits[block->index], *holding);
 }
 
-// The edge is split only when there is something to put on it.
-static struct bir_builder *on_edge(struct spiller *s, struct bir_builder *builder, struct bir_block *from,
-                                   unsigned side)
-{
-    if (!builder->block)
-        *builder = bir_builder_on_edge(s->function, from, side);
-    return builder;
-}
-
-static void repair_edge(struct spiller *s, struct bir_block *from, unsigned side)
-{
-    const struct bir_block *to = from->successors[side];
-    struct bir_builder builder = {0};
-    bir_reset_live_set(&s->live, &to->live_in);
-    hold_only(s, &s->entries[to->index]);
-    vector_for_each (leaving, &s->exits[from->index]) {
-        const struct holding *arriving = holding_of(s, leaving->variable);
-        if (leaving->is_dirty && bir_is_live(&s->live, leaving->variable) && !(arriving && arriving->is_dirty))
-            store(s, on_edge(s, &builder, from, side), leaving->variable, leaving->name);
-        if (arriving)
-            merge_names(s, leaving->name, arriving->name);
-        release(s, leaving->variable);
-    }
-    vector_for_each (missing, &s->held)
-        merge_names(s, missing->name, restore(s, on_edge(s, &builder, from, side), missing->variable));
-}
-
 // A variable with one definition is stored there, once, however often it loses its register.
 static void store_at_definitions(struct spiller *s)
 {
-    for (uint32_t value = 1; value < s->variable_count; value++) {
+    for (uint32_t value = s->variable_count; --value;) {
         const struct variable *v = &s->variables[value];
-        if (!v->loads || v->definition_count > 1)
+        if (!v->is_loaded || v->definition_count > 1)
             continue;
         struct bir_builder builder = {s->function, s->function->entry, s->function->entry->first, 0};
         if (v->definition)
             builder = (struct bir_builder){s->function, v->block, v->definition->next, v->definition->line};
-        store(s, &builder, value, v->first_name);
+        store_variable(&builder, value, v->first_name);
     }
 }
 
-// A variable that stays within one block gives its slot back after its last load.
-static void assign_slot(struct spiller *s, struct bir_instr *access, bir_values *free_slots)
+static void finish_names(struct spiller *s)
 {
-    struct variable *v = &s->variables[access->sources[0].index];
-    bool is_local = !v->crosses_blocks && v->definition_count == 1;
-    if (!v->slot && is_local && free_slots->count) {
-        v->slot = vector_pop(free_slots);
-    } else if (!v->slot) {
-        v->slot = s->function->private_size + 1;
-        s->function->private_size += sizeof(uint32_t);
-    }
-    access->sources[0].index = v->slot - 1;
-    if (access->reads && !--v->loads && is_local)
-        vector_push(&s->scratch, free_slots, v->slot);
-}
-
-static void finish_names_and_slots(struct spiller *s)
-{
-    bir_values free_slots = {0};
-    s->function->private_size = (uint32_t)align_up(s->function->private_size, sizeof(uint32_t));
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++) {
         if (s->function->preloads[i])
             s->function->preloads[i] = final_name(s, s->function->preloads[i]);
@@ -388,8 +248,6 @@ static void finish_names_and_slots(struct spiller *s)
                 source->index = final_name(s, source->index);
             bir_for_each_result (result, instr)
                 *result = final_name(s, *result);
-            if ((instr->reads | instr->writes) == BIR_SPILLS)
-                assign_slot(s, instr, &free_slots);
         }
     }
 }
@@ -413,14 +271,13 @@ static void survey(struct spiller *s)
         s->variables[s->function->preloads[i]].definition_count++;
     VECTOR(const struct bir_block *) headers = {0};
     bir_for_each_block (block, s->function) {
-        vector_for_each (value, &block->live_in)
-            s->variables[*value].crosses_blocks = true;
         bir_for_each_instr (instr, block) {
             s->total_work += block_weight(block);
             bir_for_each_result (result, instr) {
                 s->variables[*result].definition = instr;
                 s->variables[*result].block = block;
                 s->variables[*result].definition_count++;
+                memcpy(s->variables[*result].siblings, instr->results, sizeof instr->results);
             }
         }
         uint32_t pressure = block->loop ? bir_block_pressure(block, &s->live) : 0;
@@ -446,7 +303,7 @@ static bool spill_all_blocks(struct spiller *s)
 {
     bir_for_each_block (block, s->function) {
         visit_block(s, block);
-        if (s->counts->loads && !s->may_use_memory)
+        if (s->uses_memory && !s->may_use_memory)
             return false;
     }
     for (struct bir_block *block = s->function->entry, *next; block; block = next) {
@@ -457,10 +314,11 @@ static bool spill_all_blocks(struct spiller *s)
         }
     }
     store_at_definitions(s);
-    finish_names_and_slots(s);
+    finish_names(s);
+    assign_spill_slots(s->function, s->variable_count, s->counts);
     bir_number_blocks(s->function);
     s->counts->recomputed_share = s->recomputed_work / (s->total_work + 1);
-    return s->may_use_memory || !s->counts->loads;
+    return s->may_use_memory || !s->uses_memory;
 }
 
 bool spill(struct bir_function *function, unsigned limit, bool may_use_memory, struct spill_counts *counts)
