@@ -119,7 +119,7 @@ uint32_t protect_loop_result(struct emitter *e, LLVMValueRef value, uint32_t id)
 
 // phis.c
 void prepare_phis(struct emitter *e);
-uint32_t emit_phi(struct emitter *e, LLVMValueRef phi);
+uint32_t emit_phi(struct emitter *e, LLVMValueRef instruction);
 void emit_moves(struct emitter *e, const struct edge *edge);
 
 // Each of these emits an instruction and returns its result, or 0 if it has none.

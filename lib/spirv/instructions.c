@@ -183,6 +183,27 @@ static uint32_t emit_plain(struct emitter *e, LLVMValueRef instruction, LLVMOpco
     return plain_operations[opcode].rounds ? keep_exact(e, instruction, result) : result;
 }
 
+static bool can_fuse(LLVMValueRef sum, LLVMValueRef product)
+{
+    return LLVMGetInstructionOpcode(product) == LLVMFMul && has_flag(sum, LLVMFastMathAllowContract) &&
+           has_flag(product, LLVMFastMathAllowContract) && !LLVMGetNextUse(LLVMGetFirstUse(product)) &&
+           LLVMGetInstructionParent(product) == LLVMGetInstructionParent(sum);
+}
+
+// A sum that may be contracted but not reassociated keeps NoContraction, so the fusing is left to us.
+static uint32_t emit_sum(struct emitter *e, LLVMValueRef sum, LLVMOpcode opcode, uint32_t type)
+{
+    unsigned side = !can_fuse(sum, LLVMGetOperand(sum, 0));
+    LLVMValueRef product = LLVMGetOperand(sum, side);
+    if (has_flag(sum, LLVMFastMathAllowReassoc) || !can_fuse(sum, product))
+        return emit_plain(e, sum, opcode, type);
+    uint32_t factor = operand_id(e, product, 0), addend = operand_id(e, sum, !side);
+    uint32_t *subtracted = side ? &factor : &addend;
+    if (opcode == LLVMFSub)
+        *subtracted = keep_exact(e, sum, OP(e, SpvOpFNegate, type, *subtracted));
+    return emit_multiply_add(e, sum, factor, operand_id(e, product, 1), addend);
+}
+
 uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
 {
     LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -198,6 +219,8 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
                                                          : emit_plain(e, instruction, opcode, type);
     case LLVMUIToFP:
     case LLVMSIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
+    case LLVMFAdd:
+    case LLVMFSub: return emit_sum(e, instruction, opcode, type);
     case LLVMSelect: return emit_select(e, instruction, type);
     case LLVMSRem: return emit_signed_remainder(e, instruction, type);
     case LLVMShuffleVector: return emit_shuffle(e, instruction, type);
