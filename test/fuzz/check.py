@@ -40,6 +40,7 @@ def options_for(seed, device):
     random = Random(f"{device} {seed // BATCH}")
     options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
     options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
+    options += ["--verify-each"] * (device != "opencl" and random.random() < 0.05)  # it is slow
     if device == "vulkan":
         options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
     elif device == "sim":

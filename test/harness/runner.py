@@ -146,12 +146,12 @@ def run_variant(source, plan, device, options, folder, environment, uses_layer=T
         program = [source, "--device", device, "--options", shlex.join(options)]
     elif device == "sim":
         program = [folder / "kernel.bi"]
-        execute(["aclbi", "--verify-each", *options, source, "-o", *program], environment)
+        execute(["aclbi", *options, source, "-o", *program], environment)
         execute(["aclbi-dis", "--check", *program], environment)
     else:
         program = [folder / "kernel.spv"]
         options = options + ["-global-offset"] * any("offset" in launch.sizes for launch in plan.launches)
-        execute(["aclspv", "--verify-each", *options, source, "-o", *program], environment)
+        execute(["aclspv", *options, source, "-o", *program], environment)
         validate_spirv(program[0], options, environment)
         if uses_layer and program[0].stat().st_size <= LARGEST_MODULE_UNDER_LAYER:
             environment = {**environment, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
@@ -175,7 +175,7 @@ def run_file(path, device, folder, settings):
     if not plan:
         return False
     folder.mkdir(parents=True, exist_ok=True)
-    source, common = path, [*plan.option_words, settings.options]
+    source, common = path, [*plan.option_words, settings.options, *["--verify-each"] * (device != "opencl")]
     if plan.extra_source:
         source = folder / path.name
         source.write_text(f"{text}\n{plan.extra_source}")

@@ -3,6 +3,7 @@
 
 #include "runtime/library.h"
 #include "support/files.h"
+#include "support/numbers.h"
 
 #include <aclc/aclc.h>
 #include <elf.h>
@@ -80,25 +81,26 @@ bool read_program(struct command *command, struct program_source *source)
     return check_choices(command, kind);
 }
 
-// What the launches call for, so that source runs as it would on OpenCL with no flag from the user.
-static const char *vulkan_options(const struct command *command)
+// What the launches call for, so that source runs with no flag from the user.
+static const char *implied_options(const struct command *command, enum device_kind kind, const struct device *device)
 {
-    bool has_offset = false, needs_regions = false;
+    bool is_vulkan = kind == DEVICE_VULKAN, has_offset = false, is_uniform = true;
     vector_for_each (step, &command->steps)
         for (int axis = 0; axis < 3; axis++) {
-            uint32_t global = step->launch.global_size[axis], local = step->launch.local_size[axis];
+            uint32_t global = step->launch.global_size[axis], local = MAX(step->launch.local_size[axis], 1);
             has_offset |= step->launch.global_offset[axis] != 0;
-            needs_regions |= (local && global % local) || global / (local ? local : 1) > PORTABLE_GROUP_COUNT;
+            is_uniform &= global % local == 0 && !(is_vulkan && global / local > PORTABLE_GROUP_COUNT);
         }
-    return arena_printf(command->arena, "-cl-kernel-arg-info%s%s", has_offset ? " -global-offset" : "",
-                        needs_regions ? " -cl-arm-non-uniform-work-group-size" : "");
-}
-
-static const char *bifrost_options(const struct command *command, enum device_kind kind, const struct device *device)
-{
+    struct bytes options = {.arena = command->arena};
+    if (!is_uniform)
+        bytes_printf(&options, " -cl-arm-non-uniform-work-group-size");
+    if (is_vulkan)
+        bytes_printf(&options, " -cl-kernel-arg-info%s", has_offset ? " -global-offset" : "");
     if (kind == DEVICE_MALI)
-        return arena_printf(command->arena, "--gpu %s", mali_device_gpu(device));
-    return command->shows_profile ? "-g" : "";
+        bytes_printf(&options, " --gpu %s", mali_device_gpu(device));
+    if (kind == DEVICE_SIMULATOR && command->shows_profile)
+        bytes_printf(&options, " -g");
+    return bytes_text(&options);
 }
 
 static bool compile(struct command *command, enum device_kind kind, const struct device *device,
@@ -108,11 +110,11 @@ static bool compile(struct command *command, enum device_kind kind, const struct
     struct compiler_functions compiler;
     if (!load_library(ACLRUN_COMPILER, names, &compiler, command->diagnostics))
         return false;
-    const char *implied = kind == DEVICE_VULKAN ? vulkan_options(command) : bifrost_options(command, kind, device);
     const struct aclc_result *result = compiler.aclc_compile(&(struct aclc_request){
         .target = kind == DEVICE_VULKAN ? ACLC_VULKAN : ACLC_BIFROST,
         .flags = command->diagnostics->colour ? ACLC_COLOUR : 0,
-        .options = arena_printf(command->arena, "%s %s", implied, command->build_options),
+        .options =
+            arena_printf(command->arena, "%s %s", implied_options(command, kind, device), command->build_options),
         .sources = &(struct aclc_file){source->name, source->data, source->size},
         .source_count = 1,
     });

@@ -40,6 +40,7 @@ m["tag"], m["numbers"], m["tail"] = -5, random(int32, 40, -999, 999), [10, -20, 
 run("with_array", 40, Out(m["numbers"][0] + m["tail"][0][np.arange(40) % 3] + (-5 + 200 + 7)), uint8(200), Value(m), 7)
 
 data, ids = random(uint8, 3000, 0, 99), np.arange(30, dtype=int32)
-run("changed_copy", 30, Out(data[::100] + ids + data[100] + (ids == 1) + data[2999]), Value(data))
+if target != "opencl":  # PoCL 3.1 lets work-items share one copy
+    run("changed_copy", 30, Out(data[::100] + ids + data[100] + (ids == 1) + data[2999]), Value(data))
 run("unused_between", 1, int32([0]), Value(int8([1, 2, 3])), Local(4), Out([296]), 0.0, Value(int8([-4, 5, 6])))
 */
