@@ -42,6 +42,7 @@ struct target spirv_target(const struct spirv_options *options)
         .has_double = options->fp64,
         .has_exact_fma = options->exact_fma || (options->khr_fma & float_widths) == float_widths,
         .has_division = true,
+        .keeps_subnormals = options->denorm_preserve & 32,
         .back_end = options,
     };
 }

@@ -39,7 +39,8 @@ def expected_for(function, inputs):
 
 
 def is_subnormal(values):
-    return (values != 0) & (np.abs(values) < np.finfo(values.dtype).tiny) if values.dtype.kind == "f" else values < values
+    least_normal = np.finfo(values.dtype).tiny if values.dtype.kind == "f" else 0
+    return (values != 0) & (np.abs(values.astype(WIDE)) < least_normal)
 
 
 def error_if_flushing(function, bound, got, inputs):

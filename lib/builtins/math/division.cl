@@ -15,32 +15,37 @@ OVERLOAD float __divide_roughly(float x, float y)
     return x * __acl_native_recip(y);
 }
 
-// Neither y nor its reciprocal is subnormal.
-static inline float divide_by_moderate(float x, float y)
+// The device's division may flush subnormals even where its other arithmetic keeps them.
+static inline float device_divide(float x, float y)
 {
-    return __acl_has_division() ? rough_divide(x, y) : x * refined_reciprocal(y);
+    if (!__acl_keeps_subnormals())
+        return rough_divide(x, y);
+    int x_exponent, y_exponent;
+    float quotient = rough_divide(split_exponent(x, &x_exponent), split_exponent(y, &y_exponent));
+    return scale_mantissa(quotient, x_exponent - y_exponent);
 }
 
+// Neither y nor its reciprocal is subnormal.
 OVERLOAD float __divide_by_moderate(float x, float y)
 {
-    return divide_by_moderate(x, y);
+    return __acl_has_division() ? device_divide(x, y) : x * refined_reciprocal(y);
 }
 
-// x is a normal number of at most 1. If y is too large for the device, the quotient is subnormal and may flush.
+// x is a normal number of at most 1. If y is too large for the device, the quotient is subnormal.
 OVERLOAD float __divide_fraction(float x, float y)
 {
-    if (has_exponent_instructions())
-        return __acl_ldexp(divide_by_moderate(x, __acl_mantissa(y)), -__acl_exponent(y));
-    return divide_by_moderate(x, y);
+    if (__acl_has_division())
+        return device_divide(x, y);
+    return __acl_ldexp(x * refined_reciprocal(__acl_mantissa(y)), -__acl_exponent(y));
 }
 
-// With exponent instructions, all but two operations depend only on y, and so may leave a loop.
+// Without division, all but two operations depend only on y, and so may leave a loop.
 OVERLOAD float __divide(float x, float y)
 {
-    if (has_exponent_instructions())
-        return divide_by_moderate(__acl_ldexp(x, -__acl_exponent(y)), __acl_mantissa(y));
-    float factor = fabs(y) > 0x1p126f ? 0.25f : 1;
-    return divide_by_moderate(x * factor, y * factor);
+    if (!__acl_has_division())
+        return __acl_ldexp(x, -__acl_exponent(y)) * refined_reciprocal(__acl_mantissa(y));
+    float factor = fabs(y) > 0x1p126f && !__acl_keeps_subnormals() ? 0.25f : 1;
+    return device_divide(x * factor, y * factor);
 }
 
 OVERLOAD float __sqrt_roughly(float x)
@@ -55,26 +60,34 @@ static inline float checked_device_sqrt(float x)
     return fabs(excess) > root * 0x1p-23f && fabs(excess) < root ? mad(excess, 0.5f, root) : root;
 }
 
+static inline float refined_sqrt(float x)
+{
+    float inverse = __acl_native_rsqrt(x), root = x * inverse;
+    root = mad(mad(-root, root, x), 0.5f * inverse, root);
+    return root > 0 ? root : __acl_native_recip(inverse);
+}
+
+// x * 2^n, where that is exact.
+static inline float scale_if(bool condition, float x, int n)
+{
+    return has_exponent_instructions() ? __acl_ldexp(x, condition ? n : 0) : x * choose(condition, power_of_two(n), 1);
+}
+
 OVERLOAD float __sqrt(float x)
 {
-    if (__acl_has_division())
-        return checked_device_sqrt(x);
     bool is_tiny = x < 0x1p-96f; // the residual would underflow
-    x *= is_tiny ? 0x1p64f : 1;
-    float inverse = __acl_native_rsqrt(x), root = x * inverse;
-    root = mad(mad(-root, root, x), 0.5f * inverse, root) * (is_tiny ? 0x1p-32f : 1);
-    return root > 0 ? root : __acl_native_recip(inverse);
+    if (__acl_has_division() && !__acl_keeps_subnormals())
+        return checked_device_sqrt(x);
+    x = scale_if(is_tiny, x, 64);
+    return scale_if(is_tiny, __acl_has_division() ? checked_device_sqrt(x) : refined_sqrt(x), -32);
 }
 
 OVERLOAD float rsqrt(float x)
 {
-    if (__acl_has_division())
-        return __acl_native_rsqrt(x);
-    bool is_tiny = x < FLT_MIN;
-    x = has_exponent_instructions() ? __acl_ldexp(x, is_tiny ? 24 : 0) : x;
-    float inverse = __acl_native_rsqrt(x), error = clamp_to_one(mad(x * inverse, inverse, -1));
-    inverse = has_exponent_instructions() ? __acl_ldexp(inverse, is_tiny ? 12 : 0) : inverse;
-    return mad(-error, 0.5f * inverse, inverse);
+    bool is_tiny = x < FLT_MIN && __acl_keeps_subnormals();
+    x = scale_if(is_tiny, x, 24);
+    float seed = __acl_native_rsqrt(x), inverse = scale_if(is_tiny, seed, 12);
+    return __acl_has_division() ? inverse : mad(-clamp_to_one(mad(x * seed, seed, -1)), 0.5f * inverse, inverse);
 }
 
 OVERLOAD float cbrt(float x)

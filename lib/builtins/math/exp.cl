@@ -17,7 +17,8 @@ static inline float finish(float mantissa, int n, float x, float low, float high
 {
     if (has_exponent_instructions())
         return __acl_ldexp(mantissa, n);
-    float result = x < low ? 0 : from_bits(bits_of(mantissa) + ((uint)n << FRACTION_BITS));
+    float result = __acl_keeps_subnormals() ? choose(x < 2 * low, 0, scale_mantissa(mantissa, n))
+                                            : choose(x < low, 0, from_bits(bits_of(mantissa) + ((uint)n << FRACTION_BITS)));
     return x <= high ? result : x + INFINITY;
 }
 

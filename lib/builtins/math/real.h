@@ -133,9 +133,10 @@ static inline real power_of_two(int n)
     return from_bits((word)(n + MOST_EXPONENT) << FRACTION_BITS);
 }
 
+// A target without division has these instead.
 static inline bool has_exponent_instructions(void)
 {
-    return REAL_BITS == 32 && __acl_keeps_subnormals();
+    return REAL_BITS == 32 && !__acl_has_division();
 }
 
 // As frexp.
