@@ -5,7 +5,6 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
-#include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/DemandedBits.h>
 #include <llvm/Analysis/GlobalsModRef.h>
 #include <llvm/Analysis/IVUsers.h>
@@ -24,7 +23,6 @@
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
-#include <llvm/Transforms/Scalar/CorrelatedValuePropagation.h>
 #include <llvm/Transforms/Scalar/DCE.h>
 #include <llvm/Transforms/Scalar/DeadStoreElimination.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
@@ -32,18 +30,15 @@
 #include <llvm/Transforms/Scalar/IndVarSimplify.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
 #include <llvm/Transforms/Scalar/InferAlignment.h>
-#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopDeletion.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Scalar/LoopRotation.h>
 #include <llvm/Transforms/Scalar/LoopStrengthReduce.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
-#include <llvm/Transforms/Scalar/Reassociate.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimpleLoopUnswitch.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
-#include <llvm/Transforms/Scalar/Sink.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
@@ -260,10 +255,10 @@ pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const cost_model *c
     registerAnalyses<PassInstrumentationAnalysis, IVUsersAnalysis, ShouldRunExtraSimpleLoopUnswitch>(runner->loops);
     registerAnalyses<PassInstrumentationAnalysis, ProfileSummaryAnalysis, GlobalsAA>(runner->modules);
     registerAnalyses<PassInstrumentationAnalysis, AssumptionAnalysis, BasicAA, BlockFrequencyAnalysis,
-                     BranchProbabilityAnalysis, CycleAnalysis, DemandedBitsAnalysis, DominatorTreeAnalysis,
-                     LastRunTrackingAnalysis, LazyValueAnalysis, LoopAnalysis, MemoryDependenceAnalysis,
-                     MemorySSAAnalysis, OptimizationRemarkEmitterAnalysis, PostDominatorTreeAnalysis,
-                     ScalarEvolutionAnalysis, ScopedNoAliasAA>(runner->functions);
+                     BranchProbabilityAnalysis, DemandedBitsAnalysis, DominatorTreeAnalysis, LastRunTrackingAnalysis,
+                     LazyValueAnalysis, LoopAnalysis, MemoryDependenceAnalysis, MemorySSAAnalysis,
+                     OptimizationRemarkEmitterAnalysis, PostDominatorTreeAnalysis, ScalarEvolutionAnalysis,
+                     ScopedNoAliasAA>(runner->functions);
     runner->loops.registerPass([=] { return FunctionAnalysisManagerLoopProxy(runner->functions); });
     runner->functions.registerPass([=] { return LoopAnalysisManagerFunctionProxy(runner->loops); });
     runner->functions.registerPass([=] { return ModuleAnalysisManagerFunctionProxy(runner->modules); });

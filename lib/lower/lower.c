@@ -55,7 +55,7 @@ static bool is_tuned_here(const struct lowering *lowering)
 
 static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
 {
-    if (is_tuned_here(lowering))
+    if (is_tuned_here(lowering) && is_worth_loop_passes(lowering, function))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_EARLY_CSE, PASS_LICM, PASS_LOOP_REDUCE);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&
            RUN_OUR_PASS(lowering, function, expand_memory_functions) &&
@@ -94,9 +94,13 @@ static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
     RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
 
     RUN_OUR_PASS(lowering, function, convert_ifs);
-    RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
+    bool has_loops = is_worth_loop_passes(lowering, function);
+    if (has_loops)
+        RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
     RUN_OUR_PASS(lowering, function, rebuild_addresses);
-    RUN_PASSES(lowering, function, PASS_DCE, PASS_LICM);
+    RUN_PASSES(lowering, function, PASS_DCE);
+    if (has_loops)
+        RUN_PASSES(lowering, function, PASS_LICM);
     RUN_OUR_PASS(lowering, function, hoist_common);
     return true;
 }

@@ -33,6 +33,8 @@ void end_lowering(struct lowering *lowering);
 bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llvm_pass *passes);
 #define RUN_PASSES(lowering, function, ...)                                                                            \
     run_passes(lowering, function, (const enum llvm_pass[]){__VA_ARGS__, PASS_END})
+// Whether there are loops, and few enough: LLVM's loop passes take quadratic time in their number and in their exits.
+bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function);
 // Runs one of our passes, and returns whether the program is still free of errors.
 typedef void function_pass(struct lowering *lowering, LLVMValueRef function);
 bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name);

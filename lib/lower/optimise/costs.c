@@ -4,7 +4,13 @@
 #include <stdlib.h>
 
 // A private array that unrolling turns into registers is worth much code; so, less, is any loop that we alone compile.
-enum { FULL_SIZE_FOR_ARRAYS = 3000, FULL_SIZE_FOR_MACHINE = 600, PARTIAL_SIZE = 320, SMALL_BODY = 12 };
+enum {
+    FULL_SIZE_FOR_ARRAYS = 3000,
+    FULL_SIZE_FOR_MACHINE = 600,
+    PARTIAL_SIZE = 320,
+    SMALL_BODY = 12,
+    MIDDLING_BODY = 64
+};
 
 static bool spaces_may_alias(unsigned first, unsigned second)
 {
@@ -60,7 +66,9 @@ static struct loop_body survey_loop(const struct program *program, const struct 
     for (unsigned i = 0; i < loop->block_count; i++) {
         for_each_instruction (instruction, loop->blocks[i]) {
             LLVMValueRef pointer = accessed_pointer(instruction);
-            body.size += LLVMIsAPHINode(instruction) ? 0 : lane_count(LLVMTypeOf(instruction));
+            body.size += LLVMIsAPHINode(instruction) || LLVMIsAShuffleVectorInst(instruction)
+                             ? 0
+                             : lane_count(LLVMTypeOf(instruction));
             if (!pointer)
                 continue;
             body.has_adjoining_access |= loop->block_count == 1 && !LLVMIsAtomic(instruction) &&
@@ -75,17 +83,18 @@ static struct unroll_limits unroll_limits(const void *context, const struct loop
 {
     const struct program *program = context;
     struct loop_body body = survey_loop(program, loop);
-    struct unroll_limits limits = {0};
+    struct unroll_limits limits = {.full_size = 1}; // with 0, LLVM would ignore pragmas too
     if (body.indexes_private_array)
         limits.full_size = FULL_SIZE_FOR_ARRAYS;
     else if (program->target.emits_machine_code)
         limits.full_size = FULL_SIZE_FOR_MACHINE;
 
-    // Work-items rarely loop for long, so a remainder loop must buy wider accesses or save much of a small body.
+    // Work-items rarely loop for long, so a remainder loop must buy wider accesses, save much of a small body, or let
+    // two iterations of a middling one fill each other's idle slots.
     if (program->target.emits_machine_code && loop->block_count == 1 &&
-        (body.has_adjoining_access || body.size <= SMALL_BODY)) {
+        (body.has_adjoining_access || body.size <= MIDDLING_BODY)) {
         limits.partial_size = PARTIAL_SIZE;
-        limits.partial_count = 4;
+        limits.partial_count = body.has_adjoining_access || body.size <= SMALL_BODY ? 4 : 2;
         limits.allow_remainder_loop = true;
         limits.allow_costly_trip_count = body.has_adjoining_access;
     }

@@ -102,6 +102,18 @@ static void forget_needless_volatile(LLVMValueRef instruction)
         LLVMSetVolatile(instruction, false);
 }
 
+// A variable may start wherever suits its accesses, as long as that wastes next to no space.
+static void raise_alignment(struct lowering *lowering, LLVMValueRef access)
+{
+    LLVMValueRef root = accessed_pointer(access) ? bridge_underlying_object(accessed_pointer(access)) : NULL;
+    if (!LLVMIsAAllocaInst(root) && !LLVMIsAGlobalVariable(root))
+        return;
+    LLVMTypeRef type = LLVMIsAAllocaInst(root) ? LLVMGetAllocatedType(root) : LLVMGlobalGetValueType(root);
+    uint64_t size = LLVMABISizeOfType(lowering->layout, type);
+    if (size >= 4)
+        LLVMSetAlignment(root, MAX(LLVMGetAlignment(root), alignment_at(16, align_up(size, 4))));
+}
+
 void describe_kernel(struct lowering *lowering, LLVMValueRef function)
 {
     const struct signature *signature = &kernel_of(lowering->program, function)->signature;
@@ -110,6 +122,8 @@ void describe_kernel(struct lowering *lowering, LLVMValueRef function)
             describe_pointer(lowering, function, i, &signature->arguments[i]);
     for_each_instruction_in_function (instruction, function) {
         forget_needless_volatile(instruction);
+        if (lowering->target->flat_local_and_private)
+            raise_alignment(lowering, instruction);
         describe_launch_value(lowering, signature, instruction);
     }
 }

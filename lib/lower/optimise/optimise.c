@@ -22,36 +22,52 @@ static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
     return false;
 }
 
-// A driver will optimise again, so this does only what it cannot: keep arrays out of memory and widen accesses.
+// A driver will optimise again, so this does only what it cannot: keep arrays out of memory, hoist loads from buffers
+// that may alias, and widen accesses.
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
 {
-    if ((has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
+    bool has_loops = is_worth_loop_passes(lowering, kernel);
+    if (has_loops && (has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
         RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
     // A private array that only copies a constant one can be read from that, and a 64-bit size_t can often be narrowed.
     if (has_instruction(kernel, LLVMAlloca) || lowering->target->pointer_bits == 64)
         RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
-    // Drivers do not hoist loads from buffers that may alias.
-    if (RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM))
-        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG);
+    if (has_loops)
+        RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_SIMPLIFYCFG);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
-    RUN_OUR_PASS(lowering, kernel, version_loops);
+    if (has_loops)
+        RUN_OUR_PASS(lowering, kernel, version_loops);
     RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
+}
+
+static void unroll_fully(struct lowering *lowering, LLVMValueRef kernel)
+{
+    RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS, PASS_LOOP_DELETION);
+    if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_INSTCOMBINE);
+    RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG);
+}
+
+static void unroll_partly(struct lowering *lowering, LLVMValueRef kernel)
+{
+    RUN_PASSES(lowering, kernel, PASS_LICM, PASS_INFER_ALIGNMENT);
+    RUN_OUR_PASS(lowering, kernel, version_loops);
+    if (RUN_PASSES(lowering, kernel, PASS_LOOP_UNROLL))
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY, PASS_INSTCOMBINE);
 }
 
 static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
 {
     RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     RUN_OUR_PASS(lowering, kernel, convert_ifs);
-    RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_INDVARS, PASS_LOOP_DELETION);
-    if (RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
-        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_INSTCOMBINE);
+    if (is_worth_loop_passes(lowering, kernel))
+        unroll_fully(lowering, kernel);
     RUN_OUR_PASS(lowering, kernel, promote_arrays);
-    RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_GVN, PASS_DSE, PASS_LICM, PASS_INFER_ALIGNMENT);
-    RUN_OUR_PASS(lowering, kernel, version_loops);
-    if (RUN_PASSES(lowering, kernel, PASS_LOOP_UNROLL))
-        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY, PASS_INSTCOMBINE, PASS_INFER_ALIGNMENT);
-    RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
+    RUN_PASSES(lowering, kernel, PASS_GVN, PASS_DSE);
+    if (is_worth_loop_passes(lowering, kernel))
+        unroll_partly(lowering, kernel);
+    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
 }
 
 // What every level needs: values out of memory, so that pointers have few targets.
