@@ -51,7 +51,9 @@ bool finish_function_pass(struct program *program, LLVMValueRef function, const 
         bytes_printf(&program->diagnostics->text, "; after %s\n%s\n", name, text);
         LLVMDisposeMessage(text);
     }
-    if (program->options.verify_each && !program->diagnostics->error_count) {
+    // Only the check of a whole module says what is wrong.
+    if (program->options.verify_each && !program->diagnostics->error_count &&
+        (!function || LLVMVerifyFunction(function, LLVMReturnStatusAction))) {
         char *message = NULL;
         if (LLVMVerifyModule(program->module, LLVMReturnStatusAction, &message))
             report_error(program->diagnostics, "internal error: invalid IR after %s: %s", name, message);
