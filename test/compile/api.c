@@ -1,7 +1,9 @@
 // The shared library, used as a program would use it. The argument is the number of compiles to watch memory over.
 // RUN: env GLIBC_TUNABLES=glibc.malloc.tcache_count=0 api-test 120 2>&1 | count 0
-// RUN: llvm-nm --dynamic --defined-only --format=just-symbols %build/lib/libaclc.so | FileCheck %s
-// --implicit-check-not={{.}} CHECK: aclc_compile CHECK: aclc_free_result CHECK: aclc_version
+// RUN: llvm-nm --dynamic --defined-only -j %build/lib/libaclc.so | FileCheck %s --implicit-check-not={{.}}
+// CHECK: aclc_compile
+// CHECK: aclc_free_result
+// CHECK: aclc_version
 #include <aclc/aclc.h>
 
 #include <malloc.h>
