@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclc)
 set(programs aclspv aclbi-dis aclrun)
 
-install(TARGETS aclc ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS aclc aclc-mali ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
 install(DIRECTORY include/aclc TYPE INCLUDE)
 install(DIRECTORY docs/ TYPE DOC)

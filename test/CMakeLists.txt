@@ -27,3 +27,5 @@ aclc_fuzz_target(fuzz-reflection runtime/fuzz_reflection.c runtime/vulkan/reflec
 add_subdirectory(fuzz)
 add_subdirectory(compile)
 add_subdirectory(tools)
+add_subdirectory(isa)
+add_subdirectory(mali)

@@ -8,3 +8,12 @@ aclc_component(runtime
     vulkan/arguments.c vulkan/device.c vulkan/dispatch.c vulkan/features.c vulkan/images.c vulkan/pipeline.c
     vulkan/reflection.c vulkan/resources.c
   USES aclc_support aclc_bifrost_sim ${ACLC_SPIRV_TOOLS} ${CMAKE_DL_LIBS} stdc++ m)
+
+# <aclc/mali.h>. It takes only the Mali device from the runtime, so it needs nothing but the C library.
+add_library(aclc-mali SHARED mali/api.c)
+add_library(aclc::aclc-mali ALIAS aclc-mali)
+target_link_libraries(aclc-mali PRIVATE aclc_runtime)
+target_include_directories(aclc-mali PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_options(aclc-mali PRIVATE LINKER:--as-needed LINKER:--gc-sections LINKER:-z,defs)
+set_target_properties(aclc-mali PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
