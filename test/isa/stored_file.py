@@ -14,7 +14,7 @@ table = struct.pack("<150i", *range(0, 15000, 100)).hex()
 printed = subprocess.check_output(
     ["aclrun", stored, "--kernel", "mix", "--global", "4", "--offset", "2", f"out:{out}:16", "local:16", "char:-1",
      f"hex:{table}", "--profile",
-     "--then", "--kernel", "paint", "--global", "1", f"image2d:r:float:1x1:out:{texel}:4",
+     "--then", "--kernel", "paint", "--global", "1", f"image2d:r:float:1x1:out:{texel}",
      "image2d:r:float:2x1:values:float:1,2", "sampler:clamp_to_edge,linear"], text=True)
 assert struct.unpack("<4i", out.read_bytes()) == (14900 + 13 + 40, 14800 + 11 + 40, 14700 + 7 + 40, 14600 + 5 + 40)
 assert struct.unpack("<f", texel.read_bytes()) == (3.5,)

@@ -2,8 +2,8 @@
 // RUN: aclbi %S/Inputs/kernels.cl -o %t.bi
 // RUN: mali-api-test simulator %t.bi
 // The library stands alone, and exports only its interface.
-// RUN: llvm-readelf --needed-libs --dyn-symbols %build/lib/libaclc-mali.so | grep -v UND \
-// RUN:   | FileCheck %s --implicit-check-not=libstdc --implicit-check-not=" bi_" --implicit-check-not=" sim_"
+// RUN: llvm-readelf --needed-libs --dyn-symbols %build/lib/libaclc-mali.so > %t.symbols
+// RUN: FileCheck %s --implicit-check-not=libstdc --implicit-check-not=" bi_" --implicit-check-not=" sim_" < %t.symbols
 // CHECK: aclc_mali_launch
 #include <aclc/mali.h>
 #include <stdio.h>
@@ -30,7 +30,8 @@ static void fail(const char *condition, int line)
 
 static bool scale(int *out, int *in)
 {
-    return aclc_mali_launch(mali, program, "scale", &four, (arguments){BUFFER(out, 16), BUFFER(in, 16), VALUE(factor)}, 3);
+    return aclc_mali_launch(mali, program, "scale", &four, (arguments){BUFFER(out, 16), BUFFER(in, 16), VALUE(factor)},
+                            3);
 }
 
 static void test_host_memory(void)

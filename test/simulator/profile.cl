@@ -6,8 +6,8 @@ kernel void work(global volatile int *data, int rounds)
     size_t i = get_global_id(0);
 #pragma nounroll
     for (int round = 0; round < rounds; round++)
-        // CHECK-DAG: {{[0-9]+}} {{ *}}200 {{.*}}profile.cl:[[#@LINE+1]]
+        // CHECK: % 200 [[#@LINE+1]] data[i]
         data[i] += round;
-    // CHECK-DAG: {{[0-9]+}} {{ *}}1 {{.*}}profile.cl:[[#@LINE+1]]
+    // CHECK: % 1 [[#@LINE+1]] data[i]
     data[i] = 0;
 }

@@ -16,7 +16,7 @@ KERNEL = """.kernel test; .preload r60; .preload r61; .preload r62; .local_bytes
 .argument global 4 buffer int*; .argument image 0 image image2d_t; .uniform u0.w0 argument 0; .attribute 1; .attribute 1
 """
 LAUNCH = ["--global", "16", "--local", "16", "zeros:int:16", "image2d:r:float:16x1:zeros:float:16"]
-ADDRESS = "+MOV.i32 r1, u0.w0; *NOP;"  # leaves the buffer's address in r1
+ADDRESS = "+MOV.i32 r1, u0.w0; +NOP;"  # leaves the buffer's address in r1
 LOAD = "+LOAD.i32 r1, 0, @r2"
 STORE = "+STORE.i32 r1, 0, @r60"
 BARRIER = "sync: slot=7 wait=7; +BARRIER; end:; *NOP"

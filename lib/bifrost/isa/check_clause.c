@@ -45,8 +45,10 @@ static bool check_header(const struct checker *checker)
 static bool check_constants(const struct checker *checker)
 {
     const struct bi_clause *clause = checker->clause;
-    const struct bi_instruction *branch = bi_branch_of(clause);
-    int branch_constant = branch ? bi_constant_named(clause->tuples[clause->tuple_count - 1].ports.fau_index) : -1;
+    int branch_constant = -1;
+    for (const struct bi_tuple *tuple = clause->tuples; tuple < clause->tuples + clause->tuple_count; tuple++)
+        if (bi_operations[tuple->instructions[BI_ADD].opcode].flags & BI_BRANCHES)
+            branch_constant = bi_constant_named(tuple->ports.fau_index);
     for (int i = 0; i < clause->constant_count; i++) {
         enum bi_constant_kind kind = bi_constant_kind(clause, (unsigned)i);
         if (kind == BI_CONSTANT_OTHER || (kind == BI_CONSTANT_BRANCH && i != branch_constant))

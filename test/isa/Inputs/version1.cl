@@ -1,4 +1,4 @@
-// The source of version1.bi, which was made by: aclbi -g -cl-std=CL2.0 version1.cl
+// The source of version1.bi, which was made by: aclbi -g -cl-std=CL2.0 version1.cl -o version1.bi
 // That file stands for those that users keep. Never make it again: add another for each new version of the format.
 constant int primes[] = {2, 3, 5, 7, 11, 13, 17, 19};
 global int launches = 40;
