@@ -1,6 +1,7 @@
 # A .bi of format version 1 still runs, and any damage to it is refused by name.
 # RUN: %python %s %S/Inputs/version1.bi %t
 
+import re
 import struct
 import subprocess
 import sys
@@ -18,7 +19,7 @@ printed = subprocess.check_output(
      "image2d:r:float:2x1:values:float:1,2", "sampler:clamp_to_edge,linear"], text=True)
 assert struct.unpack("<4i", out.read_bytes()) == (14900 + 13 + 40, 14800 + 11 + 40, 14700 + 7 + 40, 14600 + 5 + 40)
 assert struct.unpack("<f", texel.read_bytes()) == (3.5,)
-assert "the image is 2 wide\n" in printed and "version1.cl:21" in printed, printed
+assert "the image is 2 wide\n" in printed and re.search(r"version1.cl\n.* 3 +16 ", printed), printed
 
 CHECKSUM, VERSION = 36, 72
 original = stored.read_bytes()

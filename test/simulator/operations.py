@@ -126,7 +126,7 @@ case("*FMA.f32 r0, r1, 0.neg", [f32] * 2, lambda x, y: flushed(flushed(x) * flus
 case("*FCMP.v2f16.lt.f1 r0, r1.abs", [f16] * 2, lambda x, y: (x < abs(y)).astype(f16))
 case("+FCMP.f32.ne r0, r1.neg", [f32] * 2, lambda x, y: (x != -y).astype(u32))
 case("*CSEL.f32.ne r0, r1, r2, 7", [f32, f32, u32], lambda x, y, z: np.where(x != y, z, u32(7)))
-case("+FMIN.f32 r0, r1", [f32] * 2, lambda x, y: np.where((x == y) & np.signbit(x), x, np.where(x == y, y, np.fmin(x, y))))
+case("+FMIN.f32 r0, r1", [f32] * 2, lambda x, y: np.where(x == y, np.where(np.signbit(x), x, y), np.fmin(x, y)))
 case("+FREXPM.f32 r0", [f32], lambda x: np.frexp(x)[0])
 case("+FREXPE.f32 r0.neg", [values(f32, True)], lambda x: -np.frexp(x)[1].astype(i32))
 case("+FRCP.f32 r0", [f32], lambda x: f32(1) / x)

@@ -150,7 +150,8 @@ static const char *find_code(struct bi_binary *binary, struct bi_data code)
     vector_for_each (kernel, &binary->kernels) {
         if (!kernel->code_size || kernel->code_size > BI_MAX_CODE_SIZE || offset + kernel->code_size > code.size)
             return "a kernel's code is missing or too large";
-        if (kernel->register_count == 32 && !binary->gpu->has_32_register_mode)
+        // Code that fits in 32 registers runs as well on a GPU that always has 64.
+        if (!binary->gpu->has_32_register_mode)
             kernel->register_count = BI_REGISTER_COUNT;
         kernel->code = code.bytes + offset;
         offset = align_up(offset + kernel->code_size, BI_MAX_CLAUSE_SIZE);

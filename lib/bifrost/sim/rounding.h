@@ -1,5 +1,5 @@
 // Halves and floats as doubles, which hold both exactly, and rounding back in each of Bifrost's modes.
-// The host's own arithmetic must round to nearest and keep subnormals, as it does by default.
+// The host's own arithmetic must round to nearest and keep subnormals, which simulate_job() sees to.
 #ifndef ACLC_BIFROST_SIM_ROUNDING_H
 #define ACLC_BIFROST_SIM_ROUNDING_H
 

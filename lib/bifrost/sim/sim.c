@@ -1,6 +1,7 @@
 // Runs a job's work-groups one after another. Within a group, warps take turns, so one may wait for another.
 #include "bifrost/sim/machine.h"
 
+#include <fenv.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -29,7 +30,7 @@ static void start_warp(const struct scheduler *scheduler, struct sim_warp *warp)
         memset(value->undefined_bits, 0xff, sizeof value->undefined_bits);
         value->undefined_lanes = warp->lanes;
     }
-    for_each_lane(lane, warp->lanes) {
+    for_each_lane (lane, warp->lanes) {
         const uint32_t *id = scheduler->local_ids[warp->first_item + lane];
         preload(machine, BI_LOCAL_ID_XY, lane, id[0] | id[1] << 16, 0);
         preload(machine, BI_LOCAL_ID_Z, lane, id[2], 0xffff0000);
@@ -164,7 +165,12 @@ bool simulate_job(const struct sim_request *request, struct diagnostics *diagnos
     machine->program =
         (struct bi_program){&arena, diagnostics, .name = request->options.name ? request->options.name : "the job"};
 
+    // The host may have been built to flush subnormals, or may trap on overflow.
+    fenv_t environment;
+    fegetenv(&environment);
+    fesetenv(FE_DFL_ENV);
     bool has_run = sim_read_job(machine) && sim_translate(machine) && run_groups(machine);
+    fesetenv(&environment);
     if (has_run)
         add_counts(machine);
     uint8_t *job = sim_find_memory(machine, request->job, sizeof machine->job);
