@@ -5,8 +5,8 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/KnownBits.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
@@ -86,7 +86,7 @@ void bridge_delete_body(LLVMValueRef function)
     unwrap<Function>(function)->deleteBody();
 }
 
-void bridge_remove_dead_constant_users(LLVMValueRef constant)
+void bridge_remove_unreachable_blocks(LLVMValueRef function)
 {
-    unwrap<Constant>(constant)->removeDeadConstantUsers();
+    EliminateUnreachableBlocks(*unwrap<Function>(function));
 }

@@ -37,7 +37,7 @@ void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBas
 void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count);
 // Empties a function, leaving a declaration.
 void bridge_delete_body(LLVMValueRef function);
-void bridge_remove_dead_constant_users(LLVMValueRef constant);
+void bridge_remove_unreachable_blocks(LLVMValueRef function);
 
 LLVM_C_EXTERN_C_END
 

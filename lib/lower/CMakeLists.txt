@@ -30,7 +30,9 @@ aclc_component(lower
     optimise/promote_arrays.c
     optimise/rebuild_addresses.c
     optimise/source_facts.c
+    optimise/store_components.c
     optimise/version_loops.c
+    optimise/zero_variables.c
     pointers/accesses.c
     pointers/addresses.c
     pointers/module_data.c

@@ -57,6 +57,7 @@ static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
 {
     if (is_tuned_here(lowering) && is_worth_loop_passes(lowering, function))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_EARLY_CSE, PASS_LICM, PASS_LOOP_REDUCE);
+    bridge_remove_unreachable_blocks(function);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&
            RUN_OUR_PASS(lowering, function, expand_memory_functions) &&
            RUN_OUR_PASS(lowering, function, split_aggregates);
@@ -80,6 +81,7 @@ static bool should_keep_switches(const struct lowering *lowering, LLVMValueRef f
 
 static bool legalise(struct lowering *lowering, LLVMValueRef function)
 {
+    bridge_remove_unreachable_blocks(function);
     return RUN_OUR_PASS(lowering, function, split_aggregates) && RUN_OUR_PASS(lowering, function, expand_operations) &&
            RUN_OUR_PASS(lowering, function, split_vectors) && RUN_OUR_PASS(lowering, function, split_integers);
 }
@@ -119,7 +121,9 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
     if (is_tuned)
         RUN_OUR_PASS(lowering, function, sink_displacements);
     RUN_OUR_PASS(lowering, function, make_reducible);
-    RUN_PASSES(lowering, function, PASS_ADCE, PASS_LOOP_SIMPLIFY);
+    RUN_PASSES(lowering, function, PASS_ADCE);
+    bridge_remove_unreachable_blocks(function);
+    RUN_PASSES(lowering, function, PASS_LOOP_SIMPLIFY);
     return RUN_OUR_PASS(lowering, function, return_instead_of_unreachable) &&
            RUN_OUR_PASS(lowering, function, forget_poison) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
            RUN_OUR_PASS(lowering, function, record_uses);

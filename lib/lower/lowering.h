@@ -71,6 +71,8 @@ struct signature read_signature(struct program *program, LLVMValueRef function);
 struct cost_model describe_costs(const struct program *program);
 
 // Before the optimiser
+function_pass store_components;
+function_pass zero_variables;
 bool inline_calls(struct lowering *lowering);
 bool is_library_function(LLVMValueRef function);
 function_pass describe_kernel;

@@ -69,6 +69,7 @@ struct lower_options {
     bool native_math;            // -cl-native-math: every builtin that has a native_ form takes it
     const char *native_builtins; // --use-native-builtins: the same for these comma-separated names; may be null
     bool uniform_work_groups;
+    bool leaves_variables_unset; // -no-zero-allocas
     uint32_t printf_buffer_size;
     const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`
     bool verify_each;        // run LLVM's verifier after every pass

@@ -165,6 +165,11 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
     if (facts->synchronises)
         forget_restrict(function);
     bool is_library = is_library_function(function);
+    if (!is_library)
+        RUN_OUR_PASS(inliner->lowering, function, store_components);
+    if (!is_library && !inliner->lowering->target->emits_machine_code &&
+        !inliner->lowering->program->options.leaves_variables_unset)
+        RUN_OUR_PASS(inliner->lowering, function, zero_variables);
     bool is_root = facts->stays || is_kernel(function);
     if (is_root || (!is_library && is_shared(function))) {
         uint64_t size = gather_facts(inliner, function).size;

@@ -22,6 +22,25 @@ static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
     return false;
 }
 
+// LLVM's vectoriser takes quadratic time in the length of a block, so it is shown long ones in parts.
+static void merge_accesses(struct lowering *lowering, LLVMValueRef kernel)
+{
+    enum { MOST_ACCESSES = 512 };
+    bool was_split = false;
+    for_each_block (block, kernel) {
+        unsigned accesses = 0;
+        for_each_instruction (instruction, block) {
+            if (accessed_pointer(instruction) && ++accesses % MOST_ACCESSES == 0) {
+                bridge_split_block_before(instruction);
+                was_split = true;
+            }
+        }
+    }
+    RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
+    if (was_split)
+        RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG);
+}
+
 // A driver will optimise again, so this does only what it cannot: keep arrays out of memory, hoist loads from buffers
 // that may alias, and widen accesses.
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
@@ -38,7 +57,7 @@ static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
     if (has_loops)
         RUN_OUR_PASS(lowering, kernel, version_loops);
-    RUN_PASSES(lowering, kernel, PASS_LOAD_STORE_VECTORIZER);
+    merge_accesses(lowering, kernel);
 }
 
 static void unroll_fully(struct lowering *lowering, LLVMValueRef kernel)
@@ -67,7 +86,8 @@ static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
     RUN_PASSES(lowering, kernel, PASS_GVN, PASS_DSE);
     if (is_worth_loop_passes(lowering, kernel))
         unroll_partly(lowering, kernel);
-    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT, PASS_LOAD_STORE_VECTORIZER);
+    RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
+    merge_accesses(lowering, kernel);
 }
 
 // What every level needs: values out of memory, so that pointers have few targets.
