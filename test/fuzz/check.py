@@ -11,7 +11,7 @@ import numpy as np
 from generate import BATCH, PRELUDE, uses_generic_space
 from runner import TARGET_OF_DEVICE, Failure, execute, run_variant
 from scope import GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
-from script import GPUS, LAYOUTS, InOut, Local, Plan, Value
+from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, InOut, Local, Plan, Value
 
 CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "clang"
 # Unoptimised, so that the reference shares no pass with the compiler; and stopping on undefined behaviour.
@@ -19,7 +19,6 @@ HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -fPIC -shared -nostdlib -fuse-ld=lld -fsan
                 "-fsanitize=signed-integer-overflow,integer-divide-by-zero,float-cast-overflow "
                 "-fsanitize=bounds,alignment,null").split()
 
-SET_FOR_EACH_KERNEL = "-distinct-kernel-descriptor-sets"  # a batch has more kernels than a device has sets
 
 # Logical addressing cannot answer these two questions, and aclspv says so. Such a program is run with addresses.
 NEEDS_ADDRESSES = re.compile("error: (comparing the buffer arguments|cannot tell whether .* is null)")
@@ -41,7 +40,7 @@ def options_for(seed, device):
     options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
     options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
     options += ["--verify-each"] * (device != "opencl" and random.random() < 0.05)  # it is slow
-    if device == "vulkan":
+    if device == "vulkan":  # a batch has more kernels than a device has sets
         options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS])]

@@ -1,19 +1,23 @@
 """Carries out a test's Plan on one device: compile, validate, run every launch in one aclrun, and compare."""
 
+import resource
 import shlex
+import signal
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from script import GPUS, LAYOUTS, Image, InOut, Local, Sampler, Value, as_array, make_plan
+from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, Image, InOut, Local, Sampler, Value, as_array, make_plan
 
-TIMEOUT_S = 300
+TIMEOUT_S = 600
+DEFAULT_CPU_LIMIT_S = 120  # unlike the time-out, this does not depend on how busy the machine is
 TARGET_OF_DEVICE = {"vulkan": "vulkan", "sim": "bifrost", "mali": "bifrost", "opencl": "opencl"}
 VULKAN_FOR_SPIRV = {3: "vulkan1.1", 4: "vulkan1.1spv1.4", 5: "vulkan1.2", 6: "vulkan1.3"}
 # The validation layer optimises a module to check it, which is slow for large ones and tells nothing more.
 LARGEST_MODULE_UNDER_LAYER = 32 << 10
+MOST_KERNELS_WITH_OWN_SETS = 6  # lavapipe has eight sets, and the module may need some
 
 
 class Failure(Exception):
@@ -31,13 +35,16 @@ class Settings:
 def execute(words, environment):
     """Returns what a command prints; raises Failure unless it succeeds."""
     words = [str(word) for word in words]
+    limit = int(environment.get("ACLC_TEST_CPU_LIMIT", DEFAULT_CPU_LIMIT_S))
     try:
         done = subprocess.run(words, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True,
-                              errors="replace", timeout=TIMEOUT_S)
+                              errors="replace", timeout=TIMEOUT_S,
+                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CPU, (limit, limit + 1)))
     except (subprocess.TimeoutExpired, OSError) as error:
         raise Failure(f"{words[0]}: {error}"[:2000]) from None
     if done.returncode:
-        raise Failure(f"{shlex.join(words)[:2000]}\nexit status {done.returncode}\n{done.stdout}{done.stderr}")
+        ending = signal.strsignal(-done.returncode) if done.returncode < 0 else f"exit status {done.returncode}"
+        raise Failure(f"{shlex.join(words)[:2000]}\n{ending}\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
@@ -160,7 +167,9 @@ def run_variant(source, plan, device, options, folder, environment, uses_layer=T
 
 def target_variants(plan, device, settings):
     if device == "vulkan" and (plan.wants_every_layout or settings.is_exhaustive):
-        return LAYOUTS
+        if len({launch.kernel for launch in plan.launches}) <= MOST_KERNELS_WITH_OWN_SETS:
+            return LAYOUTS
+        return [layout.replace(SET_FOR_EACH_KERNEL, "") for layout in LAYOUTS]
     if device == "sim" and settings.gpu:
         return [f"--gpu {settings.gpu}"]
     if device == "sim" and (plan.wants_every_gpu or settings.is_exhaustive):

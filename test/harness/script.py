@@ -15,9 +15,10 @@ TYPES = dict(char=np.int8, uchar=np.uint8, short=np.int16, ushort=np.uint16, int
 
 CLVK_OPTIONS = ("-cl-kernel-arg-info -std430-ubo-layout -decorate-nonuniform -spv-version=1.6 -global-offset "
                 "-module-constants-in-storage-buffer -enable-printf -cl-arm-non-uniform-work-group-size")
+SET_FOR_EACH_KERNEL = "-distinct-kernel-descriptor-sets"
 LAYOUTS = [
     "",
-    "-pod-ubo -distinct-kernel-descriptor-sets",
+    f"-pod-ubo {SET_FOR_EACH_KERNEL}",
     "-cluster-pod-kernel-args=0 -constant-args-ubo",
     "-max-pushconstant-size=0 -no-8bit-storage=ssbo,ubo,pushconstant -no-16bit-storage=ssbo,ubo,pushconstant",
     "-arch=spir64 -spv-version=1.4",
