@@ -24,6 +24,16 @@ void bir_add_edge(struct bir_function *function, struct bir_block *from, unsigne
     vector_push(function->arena, &to->predecessors, from);
 }
 
+void bir_swap_successors(struct bir_block *block)
+{
+    struct bir_block *successor = block->successors[0];
+    uint32_t position = block->edge_positions[0];
+    block->successors[0] = block->successors[1];
+    block->edge_positions[0] = block->edge_positions[1];
+    block->successors[1] = successor;
+    block->edge_positions[1] = position;
+}
+
 struct bir_block *bir_split_edge(struct bir_function *function, struct bir_block *from, unsigned side)
 {
     struct bir_block *middle = arena_new(function->arena, struct bir_block), *to = from->successors[side];

@@ -232,6 +232,7 @@ static inline uint32_t bir_new_value(struct bir_function *function)
 void bir_insert_before(struct bir_block *block, struct bir_instr *position, struct bir_instr *instr);
 void bir_remove(struct bir_block *block, struct bir_instr *instr);
 void bir_add_edge(struct bir_function *function, struct bir_block *from, unsigned side, struct bir_block *to);
+void bir_swap_successors(struct bir_block *block);
 // Puts an empty block on an edge, right after `from`. The blocks then need numbering.
 struct bir_block *bir_split_edge(struct bir_function *function, struct bir_block *from, unsigned side);
 void bir_number_blocks(struct bir_function *function);

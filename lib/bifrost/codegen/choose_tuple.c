@@ -4,6 +4,7 @@
 // An instruction may go ahead of its turn only if the registers would still suffice with all the rest in their original
 // order. So the first unscheduled instruction can always go, and the scheduler never paints itself into a corner.
 #include "bifrost/codegen/schedule.h"
+#include "support/abandon.h"
 #include "support/numbers.h"
 
 #include <limits.h>
@@ -244,12 +245,15 @@ struct choice choose_tuple(struct scheduler *s)
     struct chooser c = {.s = s};
     look_through_window(&c);
     weigh_units(&c);
-    if (s->clause_start == s->tuples.count)
-        return best_tuple(&c, true, 0);
-    struct choice staying = best_tuple(&c, false, 0);
+    struct choice staying = {.nodes = {NO_NODE, NO_NODE}};
+    bool has_clause = s->clause_start < s->tuples.count;
+    if (has_clause)
+        staying = best_tuple(&c, false, 0);
     // An empty tuple lets the previous one write both its results.
-    if (lasting_results(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count))
+    if (has_clause && (lasting_results(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
         return staying;
     struct choice leaving = best_tuple(&c, true, is_empty(&staying) ? 0 : staying.score + cost_of_closing(&c));
+    if (is_empty(&leaving) && is_empty(&staying))
+        abandon("internal error: an instruction fits no tuple");
     return is_empty(&leaving) ? staying : leaving;
 }

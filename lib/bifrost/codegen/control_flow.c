@@ -35,6 +35,15 @@ static void bypass_empty_blocks(struct bir_function *function)
         function->entry = function->entry->next;
 }
 
+// One more comparison is cheaper than a clause that only jumps.
+static void reverse_branch(struct bir_function *function, struct bir_block *block)
+{
+    struct bir_builder builder = bir_builder_at_end(function, block);
+    struct bir_operand *condition = &block->last->sources[0];
+    *condition = bir_op(&builder, BI_OP_ICMP_I32, BI_EQ, *condition, bir_literal(0));
+    bir_swap_successors(block);
+}
+
 void finish_control_flow(struct bir_function *function)
 {
     bypass_empty_blocks(function);
@@ -49,7 +58,9 @@ void finish_control_flow(struct bir_function *function)
     bir_for_each_block (block, function) {
         struct bir_block *successor = block->successors[0];
         if (bir_branch_of(block)) {
-            if (!successor || successor != block->next)
+            if (block->next && block->successors[1] == block->next)
+                reverse_branch(function, block);
+            else if (!successor || successor != block->next)
                 bir_split_edge(function, block, 0);
         } else if (successor && successor != block->next) {
             struct bir_builder builder = bir_builder_at_end(function, block);

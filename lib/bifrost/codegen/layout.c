@@ -128,7 +128,7 @@ static void place_blocks(struct layout *layout, struct bir_function *function)
     *link = NULL;
 }
 
-void lay_out_blocks(struct bir_function *function)
+bool lay_out_blocks(struct bir_function *function)
 {
     struct layout layout = {0};
     layout.places = arena_array(&layout.scratch, struct place, function->block_count);
@@ -138,5 +138,7 @@ void lay_out_blocks(struct bir_function *function)
         find_loop(&layout, *block, &members);
     place_blocks(&layout, function);
     bir_number_blocks(function);
+    bool placed_all = function->block_count == layout.postorder.count;
     arena_free(&layout.scratch);
+    return placed_all;
 }

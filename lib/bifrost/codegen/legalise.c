@@ -50,6 +50,13 @@ static struct bir_operand word_to_move(const struct legaliser *l, const struct f
     return use->pair.words[second_is_at_hand];
 }
 
+// Half the push buffer's pairs are left for the scheduler, which gains more from each.
+static bool fits_alone(const struct bir_function *function, const struct fau_use *use)
+{
+    bool is_sparing = use->count < 2 || function->pairs.count < BI_MAX_PUSH_WORDS / 4 || find_pair(function, use) >= 0;
+    return fau_use_fits(use) && (!use->has_uniform || (is_sparing && can_push(function, use)));
+}
+
 static void legalise(struct legaliser *l, struct bir_instr *instr)
 {
     struct bir_function *function = l->builder.function;
@@ -65,8 +72,7 @@ static void legalise(struct legaliser *l, struct bir_instr *instr)
     if (use.count < 2)
         return;
     enum bi_unit unit = bir_runs_on(function->gpu, instr, BI_FMA) ? BI_FMA : BI_ADD;
-    for (use = fau_use_of(instr, unit); !fau_use_fits(&use) || (use.has_uniform && !can_push(function, &use));
-         use = fau_use_of(instr, unit))
+    for (use = fau_use_of(instr, unit); !fits_alone(function, &use); use = fau_use_of(instr, unit))
         move_to_register(l, instr, word_to_move(l, &use));
     if (use.has_uniform)
         reserve_push(function, &use);

@@ -5,7 +5,7 @@
 #include "bifrost/bir/bir.h"
 
 // On SSA. Selection itself is in select.h.
-void lay_out_blocks(struct bir_function *function);
+bool lay_out_blocks(struct bir_function *function); // may fail on a graph that is not reducible
 void rewrite_instructions(struct bir_function *function);
 void remove_dead_code(struct bir_function *function); // also after SSA
 void balance_units(struct bir_function *function);

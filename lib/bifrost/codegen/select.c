@@ -66,23 +66,33 @@ bool define_results(struct selector *s, LLVMValueRef value, const struct bir_ins
     return define_words(s, value, words, message->result_count);
 }
 
+typedef VECTOR(LLVMBasicBlockRef) source_blocks;
+
+static struct bir_block *reach_block(struct selector *s, LLVMBasicBlockRef source, source_blocks *unexplored)
+{
+    struct bir_block *block = map_get(&s->blocks, source);
+    if (block)
+        return block;
+    block = arena_new(s->function->arena, struct bir_block);
+    block->index = s->function->block_count++;
+    block->only_branches = LLVMGetFirstInstruction(source) == LLVMGetBasicBlockTerminator(source);
+    map_put(&s->blocks, source, block);
+    map_put(&s->blocks, block, source);
+    vector_push(s->function->arena, unexplored, source);
+    return block;
+}
+
 static void build_graph(struct selector *s)
 {
-    struct bir_function *function = s->function;
-    for_each_block (source, s->kernel->function) {
-        struct bir_block *block = arena_new(function->arena, struct bir_block);
-        block->index = function->block_count++;
-        block->only_branches = LLVMGetFirstInstruction(source) == LLVMGetBasicBlockTerminator(source);
-        map_put(&s->blocks, source, block);
-        map_put(&s->blocks, block, source);
-    }
-    function->entry = map_get(&s->blocks, LLVMGetEntryBasicBlock(s->kernel->function));
-    for_each_block (source, s->kernel->function) {
+    source_blocks unexplored = {0};
+    s->function->entry = reach_block(s, LLVMGetEntryBasicBlock(s->kernel->function), &unexplored);
+    while (unexplored.count) {
+        LLVMBasicBlockRef source = vector_pop(&unexplored);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(source);
         for (unsigned side = 0; side < LLVMGetNumSuccessors(branch); side++) {
-            if (!side || LLVMGetSuccessor(branch, side) != LLVMGetSuccessor(branch, 0))
-                bir_add_edge(function, map_get(&s->blocks, source), side,
-                             map_get(&s->blocks, LLVMGetSuccessor(branch, side)));
+            LLVMBasicBlockRef successor = LLVMGetSuccessor(branch, side);
+            if (!side || successor != LLVMGetSuccessor(branch, 0))
+                bir_add_edge(s->function, map_get(&s->blocks, source), side, reach_block(s, successor, &unexplored));
         }
     }
 }
@@ -110,11 +120,7 @@ static void select_branch(struct selector *s, struct bir_block *block, LLVMValue
     struct bir_operand condition = word_of(s, LLVMGetCondition(branch), 0);
     if (if_true != block->next && (if_false == block->next || if_true->index <= block->index)) {
         condition = inverted(s, LLVMGetCondition(branch), 0);
-        uint32_t position = block->edge_positions[0];
-        block->successors[0] = if_false;
-        block->successors[1] = if_true;
-        block->edge_positions[0] = block->edge_positions[1];
-        block->edge_positions[1] = position;
+        bir_swap_successors(block);
     }
     bir_emit(s->builder, BI_OP_BRANCHZ_I32, BI_EQ, BIR_SOURCES(condition), 0);
 }
@@ -169,8 +175,9 @@ static void fill_phis(struct selector *s, const struct bir_block *block)
     for_each_phi (source, map_get(&s->blocks, block)) {
         for (unsigned i = 0; i < LLVMCountIncoming(source); i++) {
             const struct bir_block *from = map_get(&s->blocks, LLVMGetIncomingBlock(source, i));
-            phi->sources[from->edge_positions[from->successors[0] != block]] =
-                word_of(s, LLVMGetIncomingValue(source, i), 0);
+            if (from)
+                phi->sources[from->edge_positions[from->successors[0] != block]] =
+                    word_of(s, LLVMGetIncomingValue(source, i), 0);
         }
         phi++;
     }
@@ -201,7 +208,10 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
     s->builder = arena_new(arena, struct bir_builder);
     s->builder->function = function;
     build_graph(s);
-    lay_out_blocks(function);
+    if (!lay_out_blocks(function)) {
+        report_unsupported(s->program, s->kernel->function, "internal error: the control flow is not reducible");
+        return NULL;
+    }
     bir_for_each_block (block, function) {
         s->builder->block = block;
         for_each_instruction (instruction, map_get(&s->blocks, block)) {

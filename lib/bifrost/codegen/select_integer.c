@@ -84,12 +84,24 @@ static struct bir_operand choose(const struct operation *op)
     return bir_op(op->builder, BI_OP_MUX_I32, 0, if_false, op->b, op->a);
 }
 
+// Bytes have no CSEL. The minimum and maximum of one pair, as in a sorting network, share their first step.
+static struct bir_operand extreme_bytes(const struct operation *op, bool is_signed, bool is_minimum)
+{
+    bool swaps = op->b.kind == op->a.kind && op->b.index < op->a.index;
+    struct bir_operand a = swaps ? op->b : op->a, b = swaps ? op->a : op->b;
+    if (is_signed) {
+        struct bir_operand a_is_less = bir_op(op->builder, BI_OP_ICMP_V4S8, BI_LT | BI_M1, a, b);
+        return bir_op(op->builder, BI_OP_MUX_I32, BI_MUX_BIT, is_minimum ? a : b, is_minimum ? b : a, a_is_less);
+    }
+    // No lane carries into the next, so the second step can be a whole word's.
+    struct bir_operand excess = bir_op(op->builder, BI_OP_ISUB_V4U8, BI_SATURATE, a, b);
+    return is_minimum ? bir_subtract(op->builder, a, excess) : bir_add(op->builder, b, excess);
+}
+
 static struct bir_operand extreme(const struct operation *op, bool is_signed, uint32_t condition)
 {
-    if (op->bits == 8) {
-        struct bir_operand mask = lanewise(op, SIGNED_OR_NOT(ICMP, is_signed), condition | BI_M1);
-        return bir_op(op->builder, BI_OP_MUX_I32, BI_MUX_BIT, op->a, op->b, mask);
-    }
+    if (op->bits == 8)
+        return extreme_bytes(op, is_signed, condition == BI_LT);
     enum bi_opcode halves = is_signed ? BI_OP_CSEL_V2S16 : BI_OP_CSEL_V2U16,
                    word = is_signed ? BI_OP_CSEL_S32 : BI_OP_CSEL_U32;
     return bir_op(op->builder, op->bits == 16 ? halves : word, condition, op->a, op->b, op->a, op->b);

@@ -2,8 +2,8 @@
 #include "bifrost/codegen/lanes.h"
 #include "bifrost/codegen/select.h"
 
-// How far to look back through a chain of insertions.
-#define MAX_INSERTIONS 8
+// How far to look back through a chain of insertions and shuffles.
+#define MAX_STEPS 8
 
 static unsigned word_count(LLVMValueRef value)
 {
@@ -13,7 +13,7 @@ static unsigned word_count(LLVMValueRef value)
 // Finds where a lane really comes from, so that building a vector lane by lane costs one instruction in the end.
 static LLVMValueRef trace_lane(LLVMValueRef value, unsigned *lane)
 {
-    for (unsigned step = 0; step < MAX_INSERTIONS; step++) {
+    for (unsigned step = 0; step < MAX_STEPS; step++) {
         if (LLVMIsAExtractElementInst(value)) {
             *lane = constant_operand(value, 1);
             value = LLVMGetOperand(value, 0);
@@ -21,6 +21,13 @@ static LLVMValueRef trace_lane(LLVMValueRef value, unsigned *lane)
             bool is_inserted = constant_operand(value, 2) == *lane;
             *lane = is_inserted ? 0 : *lane;
             value = LLVMGetOperand(value, is_inserted);
+        } else if (LLVMIsAShuffleVectorInst(value) && *lane < lane_count(LLVMTypeOf(value))) {
+            int chosen = LLVMGetMaskValue(value, *lane);
+            unsigned lanes = lane_count(LLVMTypeOf(LLVMGetOperand(value, 0)));
+            if (chosen == LLVMGetUndefMaskElem())
+                return LLVMGetUndef(LLVMTypeOf(value));
+            *lane = (unsigned)chosen % lanes;
+            value = LLVMGetOperand(value, (unsigned)chosen / lanes);
         } else {
             break;
         }
@@ -44,17 +51,8 @@ static bool select_lanes(struct selector *s, LLVMValueRef instruction)
 {
     struct byte_source bytes[4 * BIR_MAX_STAGING] = {0};
     unsigned size = lane_bits(instruction) / 8;
-    for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(instruction)); lane++) {
-        if (!LLVMIsAShuffleVectorInst(instruction)) {
-            find_lane(s, instruction, lane, size, &bytes[(size_t)lane * size]);
-            continue;
-        }
-        int chosen = LLVMGetMaskValue(instruction, lane);
-        unsigned lanes = lane_count(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
-        if (chosen != LLVMGetUndefMaskElem())
-            find_lane(s, LLVMGetOperand(instruction, (unsigned)chosen / lanes), (unsigned)chosen % lanes, size,
-                      &bytes[(size_t)lane * size]);
-    }
+    for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(instruction)); lane++)
+        find_lane(s, instruction, lane, size, &bytes[(size_t)lane * size]);
     struct bir_operand words[BIR_MAX_STAGING];
     for (unsigned word = 0; word < word_count(instruction); word++)
         words[word] = gather_bytes(s->builder, &bytes[(size_t)4 * word]);
