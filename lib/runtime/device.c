@@ -1,6 +1,8 @@
 // The checks and defaults that a launch gets whatever the device.
 #include "runtime/device.h"
 
+#include "support/map.h"
+
 #include <string.h>
 #include <time.h>
 
@@ -59,6 +61,27 @@ static bool check_argument(struct device *device, struct arena *arena, const str
     return true;
 }
 
+// Devices keep images in their own layouts, so the same bytes cannot also be a buffer or a different image.
+static bool check_sharing(struct device *device, struct arena *arena, const struct kernel_interface *kernel,
+                          const struct launch *launch)
+{
+    struct map first_users = {.arena = arena};
+    for (uint32_t i = 0; i < launch->argument_count; i++) {
+        struct launch_argument *argument = &launch->arguments[i];
+        if (!argument->buffer)
+            continue;
+        const struct launch_argument *first = map_get(&first_users, argument->buffer);
+        if (!first)
+            map_put(&first_users, argument->buffer, argument);
+        else if (first->kind != argument->kind ||
+                 (first->kind == PARAMETER_IMAGE && memcmp(&first->image, &argument->image, sizeof first->image) != 0))
+            return report_error(device->diagnostics, "%s and %s share memory, but not as two buffers or as one image",
+                                describe_parameter(arena, kernel, (uint32_t)(first - launch->arguments)),
+                                describe_parameter(arena, kernel, i));
+    }
+    return true;
+}
+
 static bool check_arguments(struct device *device, struct arena *arena, const struct kernel_interface *kernel,
                             struct launch *launch)
 {
@@ -72,7 +95,7 @@ static bool check_arguments(struct device *device, struct arena *arena, const st
     bool are_right = true;
     for (uint32_t i = 0; i < launch->argument_count; i++)
         are_right &= check_argument(device, arena, kernel, i, &launch->arguments[i]);
-    return are_right;
+    return are_right && check_sharing(device, arena, kernel, launch);
 }
 
 static void choose_local_size(struct launch *launch)

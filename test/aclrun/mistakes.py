@@ -36,6 +36,7 @@ for file in "k.spv", "k.bi":
     refused(f"{file} --kernel scael --global 4 {GOOD}", "there is no kernel 'scael'")
     refused(f"{file} {FIXED} --local 2 image2d:r:float:1x1:zeros:float:1 null", "requires the local size 4,1,1")
     refused(f"{file} {FIXED} image1d:r:float:1:zeros:float:1 zeros:float:4", "picture) of fixed", "image1d_t")
+    refused(f"{file} {FIXED} image2d:r:float:2x2:out:both out:both:16", "out) of fixed share memory")
     refused(f"{file} --kernel scale --global 65536 --local 65536 zeros:float:65536 local:16 float:2", "65536")
     refused(f"{file} {SCALE} --offset 4294967295 {GOOD}", "exceed 32 bits")
     refused(f"{file} {SCALE} --options -O0 {GOOD}", "already compiled")
