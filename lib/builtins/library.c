@@ -30,11 +30,6 @@ static const struct piece *find_piece(const struct program *program, const char 
     return NULL;
 }
 
-bool library_has(const struct program *program, const char *symbol)
-{
-    return find_piece(program, symbol);
-}
-
 static LLVMTypeRef parse_type(LLVMContextRef context, const char *text)
 {
     char *scalar = NULL;

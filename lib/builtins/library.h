@@ -4,7 +4,6 @@
 
 #include "lower/program.h"
 
-bool library_has(const struct program *program, const char *symbol);
 // Calls the library function with this symbol, or returns null if there is none. It is only declared until
 // link_builtins runs.
 LLVMValueRef build_library_call(struct program *program, LLVMBuilderRef builder, const char *symbol,

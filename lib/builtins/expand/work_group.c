@@ -57,12 +57,17 @@ static LLVMValueRef build_broadcast(struct call *call)
     return value;
 }
 
-static LLVMValueRef expand_broadcast(struct call *call)
+// Half goes as float, so that local memory needs no 16-bit accesses.
+static LLVMValueRef expand_collective(struct call *call, expander *build)
 {
     if (is_vector_type(call->result))
         return NULL;
-    return call->types[0].bits == 16 && call->types[0].kind == TYPE_FLOAT ? expand_as_float(call)
-                                                                          : expand_in_function(call, build_broadcast);
+    return call->result == floats_like(call->result, 16) ? expand_as_float(call) : expand_in_function(call, build);
+}
+
+static LLVMValueRef expand_broadcast(struct call *call)
+{
+    return expand_collective(call, build_broadcast);
 }
 
 // Slot 0 stands in where `is_valid` is false, so that the address is always good.
@@ -117,10 +122,7 @@ static LLVMValueRef build_scan(struct call *call)
 
 static LLVMValueRef expand_scan(struct call *call)
 {
-    if (is_vector_type(call->result))
-        return NULL;
-    return call->types[0].bits == 16 && call->types[0].kind == TYPE_FLOAT ? expand_as_float(call)
-                                                                          : expand_in_function(call, build_scan);
+    return expand_collective(call, build_scan);
 }
 
 static LLVMValueRef expand_vote(struct call *call)
@@ -151,14 +153,14 @@ static LLVMValueRef build_copy(struct call *call)
     LLVMSetAlignment(value, bytes);
     LLVMSetAlignment(LLVMBuildStore(call->builder, value, addresses[0]), bytes);
     end_loop(call, loop, step);
-    // Nothing reads an event, so the optimiser removes the variables that hold them.
     return LLVMGetUndef(call->result);
 }
 
+// Nothing reads an event, so the optimiser removes the variables that hold them.
 static LLVMValueRef expand_copy(struct call *call)
 {
-    LLVMValueRef copy = expand_in_function(call, build_copy);
-    return LLVMGetUndef(LLVMTypeOf(copy));
+    expand_in_function(call, build_copy);
+    return LLVMGetUndef(call->result);
 }
 
 static LLVMValueRef expand_wait(struct call *call)
