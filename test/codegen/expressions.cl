@@ -77,6 +77,7 @@ def word(depth):
         (f"(({a} ^ {b}) & {c}) ^ {b}", (x ^ y) & z ^ y), (f"({a} & {k}u) + ({b} & ~{k}u)", (x & k) + (y & ~k)),
         (f"mul_hi({a}, {b})", uint64(x) * uint64(y) >> uint64(32)), (f"mul_hi((int){a}, (int){b})", s * t >> 32),
         (f"min((int){a}, (int){b})", np.minimum(s, t)), (f"max({a}, {b})", np.maximum(x, y)),
+        (f"clamp((int){a}, 0, 255)", s.clip(0, 255)), (f"max(min((int){a} >> {n}, 65535), 0)", (s >> n).clip(0, 65535)),
         (f"hadd({a}, {b})", x + y >> 1), (f"{a} / 7u", x // 7)])
     return f"(uint)({text})", value.astype(uint32)
 

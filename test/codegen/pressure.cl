@@ -6,7 +6,7 @@ import os
 import random as chance
 
 only("bifrost", "opencl")
-variants("", "--gpu g71") if target == "bifrost" else None
+every_gpu()
 chance.seed(int(os.environ.get("SEED", 1)))
 ITEMS = 16
 

@@ -78,12 +78,37 @@ static void legalise(struct legaliser *l, struct bir_instr *instr)
         reserve_push(function, &use);
 }
 
+static unsigned count_value_sources(const struct bir_instr *instr)
+{
+    unsigned count = 0;
+    bir_for_each_value_source (source, instr)
+        count++;
+    return count;
+}
+
+// A branch's target leaves room in its tuple for one literal, which a comparison needs for its result. In a loop it
+// pays to keep what is compared in a register.
+static void free_port_for_branch(struct legaliser *l, struct bir_instr *test)
+{
+    const struct bir_block *block = l->builder.block;
+    bool feeds_branch = block->loop && bir_branch_of(block) && test->result_count &&
+                        bir_same_word(block->last->sources[0], bir_value(test->results[0]));
+    if (!feeds_branch || !(test->modifiers & BI_COMPARE_MASK) || test->opcode == BI_OP_FCMP_F32)
+        return;
+    for (unsigned i = 0; i < 2; i++) {
+        if (reads_fau(test, BI_FMA, test->sources[i]) && count_value_sources(test) < 3 &&
+            !bir_is_literal(test->sources[i], UINT32_MAX))
+            move_to_register(l, test, test->sources[i]);
+    }
+}
+
 void legalise_operands(struct bir_function *function)
 {
     bir_for_each_block (block, function) {
         struct legaliser l = {0};
         bir_for_each_instr (instr, block) {
             l.builder = (struct bir_builder){function, block, instr, instr->line};
+            free_port_for_branch(&l, instr);
             legalise(&l, instr);
         }
     }

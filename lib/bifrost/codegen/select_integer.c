@@ -98,8 +98,40 @@ static struct bir_operand extreme_bytes(const struct operation *op, bool is_sign
     return is_minimum ? bir_subtract(op->builder, a, excess) : bir_add(op->builder, b, excess);
 }
 
+static bool is_constant(LLVMValueRef call, uint32_t value)
+{
+    return LLVMIsAConstantInt(LLVMGetOperand(call, 1)) && constant_operand(call, 1) == value;
+}
+
+// Whether this minimum or maximum completes a clamp of a signed word to an unsigned byte or half, and if so of how many
+// bits.
+static unsigned saturated_bits(LLVMValueRef outer)
+{
+    LLVMValueRef inner = LLVMGetOperand(outer, 0);
+    bool ends_with_maximum = called_intrinsic(outer) == INTRINSIC_SMAX;
+    LLVMValueRef maximum = ends_with_maximum ? outer : inner, minimum = ends_with_maximum ? inner : outer;
+    enum intrinsic kind = called_intrinsic(minimum);
+    if (called_intrinsic(maximum) != INTRINSIC_SMAX || !is_constant(maximum, 0) || !has_one_use(inner) ||
+        (kind != INTRINSIC_SMIN && (kind != INTRINSIC_UMIN || ends_with_maximum)))
+        return 0;
+    return is_constant(minimum, UINT8_MAX) ? 8 : is_constant(minimum, UINT16_MAX) ? 16 : 0;
+}
+
+// Two saturating sums, one against each end of the range, leave the clamped value in the low bits. Pixel code is
+// otherwise all on the FMA unit, and the extension usually folds away.
+static struct bir_operand saturate(const struct operation *op, unsigned bits)
+{
+    struct bir_operand x = operand_of(op->s, LLVMGetOperand(op->instruction, 0), 0);
+    x = bir_op(op->builder, BI_OP_IADD_S32, BI_SATURATE, x, bir_literal(0x80000000));
+    x = bir_op(op->builder, BI_OP_IADD_U32, BI_SATURATE, x, bir_literal(0x80000000 - (1u << bits)));
+    return extend(op->s, x, bits, false);
+}
+
 static struct bir_operand extreme(const struct operation *op, bool is_signed, uint32_t condition)
 {
+    unsigned narrow_bits = op->bits == 32 ? saturated_bits(op->instruction) : 0;
+    if (narrow_bits)
+        return saturate(op, narrow_bits);
     if (op->bits == 8)
         return extreme_bytes(op, is_signed, condition == BI_LT);
     enum bi_opcode halves = is_signed ? BI_OP_CSEL_V2S16 : BI_OP_CSEL_V2U16,

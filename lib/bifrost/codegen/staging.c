@@ -157,7 +157,9 @@ static void group_in_place(struct grouper *g, struct bir_builder builder, struct
 {
     struct bir_group group = {.count = MAX(message->staging_count, message->result_count)};
     for (unsigned i = 0; i < group.count; i++) {
-        bool is_own = i < message->result_count && !g->copies_all && info(g, message->results[i])->definitions == 1;
+        // An atomic's two words mean something only to ATOM_POST, which follows at once.
+        bool is_own = i < message->result_count && (!g->copies_all || bir_is_atomic_pair(message)) &&
+                      info(g, message->results[i])->definitions == 1;
         group.values[i] = is_own ? message->results[i] : bir_new_value(g->function);
     }
     add_group(g, &group);
