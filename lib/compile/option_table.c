@@ -93,6 +93,7 @@ const struct option option_table[] = {
 
     SECTION(BOTH, "Device"),
     OPTION(ACLBI, "gpu", "NAME", SET_TEXT, SETS(gpu, "g31, g51, g52, g71, g72 or g76 (default: g52)")),
+    FLAG(ACLBI, "cl-denorms-are-zero", bifrost.flush_subnormals, "Flush float subnormals to zero"),
     OPTION(ACLSPV, "spv-version", "1.0|1.1|1.2|1.3|1.4|1.5|1.6", SET_CHOICE,
            SETS(spirv.version, "SPIR-V version (default: 1.0, or 1.3 for subgroups)"),
            VALUES(SPIRV_1_0, 0x10100, 0x10200, SPIRV_1_3, SPIRV_1_4, SPIRV_1_5, SPIRV_1_6)),
@@ -131,7 +132,7 @@ const struct option option_table[] = {
     FLAG(BOTH, "verify-each", lower.verify_each, "Check the code after every pass"),
 
     // OpenCL's options that only give a permission which we do not take.
-    IGNORED(BOTH, "cl-denorms-are-zero", NULL),
+    IGNORED(ACLSPV, "cl-denorms-are-zero", NULL),
     IGNORED(BOTH, "cl-no-subgroup-ifp", NULL),
     IGNORED(BOTH, "cl-strict-aliasing", NULL),
     IGNORED(BOTH, "enable-link-options", NULL),

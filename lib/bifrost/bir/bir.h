@@ -102,6 +102,7 @@ struct bir_function {
     VECTOR(struct bir_pair) pairs;        // entries of the push buffer that are spoken for
     VECTOR(struct bir_group) groups;
     uint32_t private_size;
+    bool flushes_subnormals;
     uint8_t *registers; // by value, once assigned
 };
 

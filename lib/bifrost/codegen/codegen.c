@@ -151,11 +151,8 @@ static bool compile_kernel(struct program *program, const struct kernel *kernel,
 {
     struct arena ssa_arena = {0}, final_arena = {0};
     struct job job = {.program = program, .kernel = kernel, .output = describe_kernel_interface(program, kernel)};
-    struct selector selector = {.program = program,
-                                .kernel = kernel,
-                                .binary = binary,
-                                .output = &job.output,
-                                .line_tables = options->line_tables};
+    struct selector selector = {
+        .program = program, .kernel = kernel, .binary = binary, .output = &job.output, .options = options};
     struct bir_function *function = select_kernel(&selector, &ssa_arena);
     bool succeeded = function && optimise_function(&job, function) &&
                      (function = fit_registers(&job, function, &final_arena)) && pack(&job, function);

@@ -8,7 +8,8 @@ struct bi_gpu;
 
 struct bifrost_options {
     const struct bi_gpu *gpu;
-    bool line_tables; // -g
+    bool line_tables;      // -g
+    bool flush_subnormals; // -cl-denorms-are-zero
 };
 
 // The result points at `options`.

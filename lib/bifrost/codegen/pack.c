@@ -143,6 +143,7 @@ static const char *add_clauses(struct packer *p, const struct bir_block *block)
             clause->successors[0] = p->clauses.count;
             clause->successors[1] = NO_CLAUSE;
             clause->tuples = tuple;
+            clause->machine.header.flush = p->function->flushes_subnormals ? BI_FLUSH_SUBNORMALS : BI_KEEP_SUBNORMALS;
         }
         add_tuple(p, clause, tuple);
     }

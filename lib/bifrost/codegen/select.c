@@ -215,7 +215,7 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
     bir_for_each_block (block, function) {
         s->builder->block = block;
         for_each_instruction (instruction, map_get(&s->blocks, block)) {
-            if (s->line_tables)
+            if (s->options->line_tables)
                 follow_source_line(s, instruction);
             if (!select_instruction(s, instruction) || s->program->diagnostics->error_count)
                 return NULL;
@@ -225,5 +225,7 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
         fill_phis(s, block);
     if (s->has_fence)
         order_shared_accesses(function);
+    // The hardware's mode would flush halves too, which the option does not allow.
+    function->flushes_subnormals = s->options->flush_subnormals && !s->uses_half;
     return function;
 }

@@ -7,8 +7,8 @@
 #define ACLC_BIFROST_CODEGEN_SELECT_H
 
 #include "bifrost/bir/build.h"
+#include "bifrost/codegen/codegen.h"
 #include "lower/ir.h"
-#include "lower/program.h"
 
 struct selector {
     struct program *program;
@@ -17,8 +17,8 @@ struct selector {
     struct bi_kernel *output;
     struct bir_function *function;
     struct bir_builder *builder;
-    bool line_tables;
-    bool has_fence;
+    const struct bifrost_options *options;
+    bool has_fence, uses_half;
     struct map words;          // LLVM value -> its operands, one for each word
     struct map blocks;         // LLVM block -> BIR block, and back
     uint32_t *argument_copies; // by argument: where it lies in the uniform block, or 0

@@ -146,6 +146,8 @@ bool select_float(struct selector *s, LLVMValueRef instruction, enum intrinsic i
         return false;
     LLVMValueRef first = LLVMGetOperand(instruction, 0);
     struct operation op = {s, s->builder, instruction, word_of(s, first, 0), {0}, lane_bits(first) == 16};
+    s->uses_half |= op.is_half || LLVMGetTypeKind(scalar_type(LLVMTypeOf(instruction))) == LLVMHalfTypeKind ||
+                    intrinsic == INTRINSIC_UNPACK_HALF || intrinsic == INTRINSIC_PACK_HALVES;
     if (operand_count(instruction) > 1)
         op.b = operand_of(s, instruction, 1);
     return define(s, instruction, intrinsic ? select_call(&op, intrinsic) : select_operator(&op, opcode));

@@ -33,7 +33,7 @@ struct target bifrost_target(const struct bifrost_options *options)
         .packed_vectors = true,
         .has_operation = has_operation,
         .has_exact_fma = true,
-        .keeps_subnormals = true,
+        .keeps_subnormals = !options->flush_subnormals,
         .emits_machine_code = true,
         .subgroup_size = options->gpu->warp_size,
         .back_end = options,
