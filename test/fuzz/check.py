@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from generate import BATCH, PRELUDE, uses_generic_space
-from runner import TARGET_OF_DEVICE, Failure, execute, run_variant
+from runner import Failure, compile_for, execute, run_launches
 from scope import GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
 from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, InOut, Local, Plan, Value
 
@@ -36,11 +36,11 @@ INITIAL = eval(INITIAL_BYTES).view(BUFFERS)[0]  # the text goes into reduced tes
 
 def options_for(seed, device):
     """A seed's options depend only on its batch, so it fails the same way alone."""
-    random = Random(f"{device} {seed // BATCH}")
+    random = Random(f"{device.replace('spirv', 'vulkan')} {seed // BATCH}")
     options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
     options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
     options += ["--verify-each"] * (device != "opencl" and random.random() < 0.05)  # it is slow
-    if device == "vulkan":  # a batch has more kernels than a device has sets
+    if device in ("vulkan", "spirv"):  # a batch has more kernels than a device has sets
         options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
@@ -67,13 +67,15 @@ def host_results(programs, folder):
 
 def check(programs, results, device, options, folder):
     """Returns what went wrong on the device, or None."""
-    plan = Plan(TARGET_OF_DEVICE[device])
+    plan = Plan(device)
     inputs = InOut(np.zeros(SCRATCH_SIZE, np.uint8), None), INITIAL["input"], INITIAL["table"]
     for program, result in zip(programs, results):
         plan.run(program.kernel, ITEMS, *(InOut(INITIAL[name], result[name]) for name in OUTPUTS), *inputs,
                  Local(GROUP_SIZE * POOL_SIZE), *(Value(data) for _, data in program.values), local=GROUP_SIZE)
     try:
-        run_variant(write_source(programs, folder / "kernel.cl"), plan, device, options, folder, os.environ, False)
+        binary = compile_for(device, write_source(programs, folder / "kernel.cl"), options, folder, os.environ)
+        if device != "spirv":
+            run_launches(binary, plan.launches, folder, os.environ)
     except Failure as failure:
         if NEEDS_ADDRESSES.search(str(failure)) and PHYSICAL[1] not in options:
             kept = [option for option in options if option != "-constant-args-ubo"]

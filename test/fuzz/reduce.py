@@ -101,7 +101,7 @@ def as_test(program, result, device, options, fault):
     layout = " ".join(option for option in options if option not in language.split())
     lines = [f"// Reduced from seed {program.seed}, which failed on {device} with {fault}.", "",
              used_prelude(source), source, "/* TEST", "import zlib", f"options('{language}')",
-             *[f"if target == '{'vulkan' if device == 'vulkan' else 'bifrost'}':",
+             *[f"if target == '{'bifrost' if device == 'sim' else 'vulkan'}':",
                f"    options('{layout}')"] * bool(layout),
              f"initial = {INITIAL_BYTES}.view({BUFFERS.descr})[0]",
              f"run('{program.kernel}', {ITEMS},", *(f"    {argument}," for argument in arguments),

@@ -145,23 +145,28 @@ def run_launches(program_words, launches, folder, environment):
         raise Failure("\n".join(faults[:20]))
 
 
-def run_variant(source, plan, device, options, folder, environment, uses_layer=True):
-    """`options` are the compiler's words."""
+def compile_for(device, source, options, folder, environment):
+    """Returns the words that name the program to aclrun. `options` are the compiler's words."""
     if device == "opencl":
         options = [option for option in options if not option.startswith("-O")]  # OpenCL has no such option
     if device in ("opencl", "mali"):  # only these devices know what to compile for
-        program = [source, "--device", device, "--options", shlex.join(options)]
-    elif device == "sim":
-        program = [folder / "kernel.bi"]
-        execute(["aclbi", *options, source, "-o", *program], environment)
-        execute(["aclbi-dis", "--check", *program], environment)
+        return [source, "--device", device, "--options", shlex.join(options)]
+    if device == "sim":
+        binary = folder / "kernel.bi"
+        execute(["aclbi", *options, source, "-o", binary], environment)
+        execute(["aclbi-dis", "--check", binary], environment)
     else:
-        program = [folder / "kernel.spv"]
-        options = options + ["-global-offset"] * any("offset" in launch.sizes for launch in plan.launches)
-        execute(["aclspv", *options, source, "-o", *program], environment)
-        validate_spirv(program[0], options, environment)
-        if uses_layer and program[0].stat().st_size <= LARGEST_MODULE_UNDER_LAYER:
-            environment = {**environment, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
+        binary = folder / "kernel.spv"
+        execute(["aclspv", *options, source, "-o", binary], environment)
+        validate_spirv(binary, options, environment)
+    return [binary]
+
+
+def run_variant(source, plan, device, options, folder, environment):
+    has_offset = device == "vulkan" and any("offset" in launch.sizes for launch in plan.launches)
+    program = compile_for(device, source, options + ["-global-offset"] * has_offset, folder, environment)
+    if device == "vulkan" and program[0].stat().st_size <= LARGEST_MODULE_UNDER_LAYER:
+        environment = {**environment, "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation"}
     run_launches(program, plan.launches, folder, environment)
 
 
