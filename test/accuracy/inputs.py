@@ -9,7 +9,8 @@ def special_values(dtype, is_brief):
     values = [0, 1, 3, np.inf, np.nan, info.max, info.tiny, info.smallest_subnormal, 1 + info.eps]
     if not is_brief:
         values += [0.5, 1.5, 2, 2.5, 1 - info.epsneg, 0.5 - info.epsneg / 2, 1 / info.eps, 1 / info.eps + 1,
-                   2 / info.eps - 1, info.tiny - info.smallest_subnormal, 1 / info.tiny, info.max / 3, np.pi]
+                   2 / info.eps - 1, info.tiny - info.smallest_subnormal, 1 / info.tiny, info.max / 3, np.pi,
+                   info.tiny * 1.1]
     values = np.array(values, dtype)
     return np.concatenate([values, -values])
 

@@ -17,13 +17,13 @@ KEEP_ZERO(asin, _Z4asind)
 KEEP_ZERO(asinpi, _Z6asinpid)
 KEEP_ZERO(atan, _Z4atand)
 KEEP_ZERO(atanpi, _Z6atanpid)
-KEEP_ZERO(erf, _Z3erfd)
 KEEP_ZERO(expm1, _Z5expm1d)
 KEEP_ZERO(sin, _Z3sind)
 KEEP_ZERO(sinpi, _Z5sinpid)
 KEEP_ZERO(tan, _Z3tand)
 
 double libclc_cospi(double x) LIBCLC(_Z5cospid);
+double libclc_erf(double x) LIBCLC(_Z3erfd);
 double libclc_pow(double x, double y) LIBCLC(_Z3powdd);
 double libclc_powr(double x, double y) LIBCLC(_Z4powrdd);
 OVERLOAD float libclc_lgamma_r(float x, int *sign) LIBCLC(_Z8lgamma_rfPi);
@@ -32,6 +32,12 @@ OVERLOAD double libclc_lgamma_r(double x, int *sign) LIBCLC(_Z8lgamma_rdPi);
 OVERLOAD double cospi(double x)
 {
     return without_negative_zero(libclc_cospi(x));
+}
+
+// libclc adds a multiple of a tiny x that may flush.
+OVERLOAD double erf(double x)
+{
+    return choose(fabs(x) < 0x1p-900, x * M_2_SQRTPI, libclc_erf(x));
 }
 
 // A power this large gives the same result as any larger one, without overflowing on the way.
