@@ -1,7 +1,11 @@
 // Liveness by walking backwards from each value's uses to its definitions, in time proportional to the answer.
 #include "bifrost/bir/liveness.h"
 
+#include "support/abandon.h"
 #include "support/numbers.h"
+
+// In all the live_in and live_out lists, whose size can be quadratic in the program's.
+#define MAX_ENTRIES 64000000
 
 enum mention_kind { DEFINED_IN, READ_ON_ENTRY, READ_ON_EXIT };
 
@@ -15,6 +19,7 @@ struct mention {
 struct analysis {
     struct arena *arena; // of the function
     struct arena scratch;
+    uint32_t entries;
     VECTOR(struct mention) mentions;
     uint32_t *first_mention;  // by value; 0 ends a list
     uint32_t *defining_block; // by value: the latest so far, counting from 1
@@ -54,6 +59,9 @@ static bool add_once(struct analysis *a, bir_values *values, uint32_t value)
 {
     if (values->count && vector_last(values) == value)
         return false;
+    if (++a->entries > MAX_ENTRIES)
+        abandon("a kernel keeps too many values live across too many branches; the limit on Bifrost is 32 million "
+                "values times blocks");
     vector_push(a->arena, values, value);
     return true;
 }

@@ -99,7 +99,7 @@ static uint32_t highest_pressure(struct bir_function *function)
 static struct bir_function *fit_registers(struct job *job, struct bir_function *function, struct arena *arena)
 {
     uint32_t pressure = highest_pressure(function);
-    bool may_halve = function->gpu->has_32_register_mode;
+    bool may_halve = function->gpu->has_32_register_mode && pressure <= 2 * BI_REGISTER_COUNT;
     BIR_FOR_EACH_ITEM (plan, plans, COUNT_OF(plans)) {
         if (plan->registers < BI_REGISTER_COUNT && !may_halve)
             continue;
@@ -110,6 +110,7 @@ static struct bir_function *fit_registers(struct job *job, struct bir_function *
             return finish(job, attempt, "schedule", false) ? attempt : NULL;
         if (job->program->diagnostics->error_count)
             return NULL;
+        // A plan that the spiller refused leaves no hope for stricter ones.
         may_halve &= attempt->registers != NULL;
     }
     report_unsupported(job->program, job->kernel->function, "internal error: no assignment of registers was found");

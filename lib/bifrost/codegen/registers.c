@@ -12,9 +12,11 @@
 #include <string.h>
 
 #define MAX_ROUNDS 6
+#define HOPELESS_FAILURES 64
+// A unit gains a rank for each doubling of its length past this many points.
 #define LONG_RANGE 16
 #define GROUP_RANK 3
-#define PROMOTION 2
+#define PROMOTION 2 // for failing
 #define NO_REGISTER UINT8_MAX
 
 // Points are inclusive. Tuple n reads at 2n + 2 and writes at 2n + 3.
@@ -169,7 +171,8 @@ static bool place(struct allocator *a, const struct bir_group *group, uint64_t a
     return true;
 }
 
-static bool place_all(struct allocator *a, uint64_t available)
+// Returns how many units found no registers.
+static unsigned place_all(struct allocator *a, uint64_t available)
 {
     memset(a->taken, 0, a->point_count * sizeof *a->taken);
     memset(a->function->registers, NO_REGISTER, a->function->value_count);
@@ -177,14 +180,14 @@ static bool place_all(struct allocator *a, uint64_t available)
         take(a, a->function->preloads[i], BIR_FIRST_PRELOAD + i);
     if (a->units.count)
         qsort(a->units.items, a->units.count, sizeof(struct unit), compare_units);
-    bool all_fit = true;
+    unsigned failures = 0;
     vector_for_each (unit, &a->units) {
         if (!place(a, &unit->group, available)) {
             unit->rank += PROMOTION;
-            all_fit = false;
+            failures++;
         }
     }
-    return all_fit;
+    return failures;
 }
 
 bool assign_registers(struct bir_function *function, uint64_t available)
@@ -196,9 +199,9 @@ bool assign_registers(struct bir_function *function, uint64_t available)
     find_units(&a);
     a.taken = arena_array(&a.scratch, uint64_t, a.point_count);
     function->registers = arena_array(function->arena, uint8_t, function->value_count);
-    bool fits = false;
-    for (unsigned round = 0; round < MAX_ROUNDS && !fits; round++)
-        fits = place_all(&a, available);
+    unsigned failures = place_all(&a, available);
+    for (unsigned round = 1; round < MAX_ROUNDS && failures && failures <= HOPELESS_FAILURES; round++)
+        failures = place_all(&a, available);
     arena_free(&a.scratch);
-    return fits;
+    return !failures;
 }
