@@ -27,7 +27,7 @@ static void decorate_views(struct emitter *e, uint32_t object, struct traits tra
     unsigned count = 0;
     for (unsigned i = 0; i < COUNT_OF(views->variables); i++)
         count += views->variables[i].id != 0;
-    bool is_coherent = use->is_volatile || (traits.is_read && traits.is_written && traits.is_ordered);
+    bool is_coherent = use->is_volatile || (traits.is_written && traits.is_ordered);
     for (unsigned i = 0; i < COUNT_OF(views->variables); i++) {
         uint32_t id = views->variables[i].id;
         if (!id)

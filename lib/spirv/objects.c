@@ -266,7 +266,7 @@ static uint32_t physical_pointer(struct emitter *e, uint32_t object, struct elem
     if (address.constant)
         start = OP(e, SpvOpIAdd, wide, start, constant_scalar(e->module, wide, 64, address.constant));
     const struct object_use *use = &object_at(e, object)->use;
-    bool is_coherent = use->is_volatile || (use->is_written && kernel_orders(e, FENCE_GLOBAL));
+    bool is_coherent = use->is_volatile || ((use->is_written || use->atomic_sizes) && kernel_orders(e, FENCE_GLOBAL));
     uint32_t block = type_pointer(e->module, storage, type_block(e->module, type, is_coherent));
     return OP(e, SpvOpAccessChain, type_pointer(e->module, storage, type), OP(e, SpvOpConvertUToPtr, block, start),
               constant_word(e->module, 0));

@@ -46,3 +46,14 @@ kernel void exchange(global int *exchanged)
     // CODE: OpControlBarrier %uint_2 %uint_2 %uint_264
     barrier(CLK_LOCAL_MEM_FENCE);
 }
+
+// A barrier orders two stores only if they are coherent, even when nothing reads them.
+// CHECK: OpDecorate %overwritten Coherent
+// CHECK: OpDecorate %overwritten NonReadable
+// CHECK: OpDecorate %overwritten Restrict
+kernel void overwrite(global int *restrict overwritten)
+{
+    overwritten[get_local_id(0)] = 0;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    overwritten[63 - get_local_id(0)] = 1;
+}
