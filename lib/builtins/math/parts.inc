@@ -2,7 +2,10 @@
 
 OVERLOAD real frexp(real x, int *exponent)
 {
-    return split_exponent(x, exponent);
+    real mantissa = split_exponent(x, exponent);
+    if (has_exponent_instructions() && !(fabs(mantissa) >= 0.5f && fabs(mantissa) < 1))
+        *exponent = 0; // the hardware is documented to give this, but that is unproven
+    return mantissa;
 }
 
 OVERLOAD real ldexp(real x, int n)
