@@ -58,8 +58,7 @@ bool run_pipeline(struct compilation *compilation)
     const struct options *options = &compilation->options;
     if (run_stages(compilation))
         return true;
-    // Clang's own errors are already placed, and are not counted.
-    if (compilation->diagnostics.error_count && !options->frontend.line_tables && !options->input_is_ir &&
+    if (compilation->program.wants_line_tables && !options->frontend.line_tables && !options->input_is_ir &&
         !options->lower.print_after)
         locate_errors(compilation);
     return false;

@@ -257,5 +257,6 @@ bool consume_annotations(struct program *program, LLVMModuleRef module, const st
     specialise_globals(&specialiser, module);
     consume_annotation_calls(&specialiser, module);
     LLVMDisposeBuilder(builder);
+    program->wants_line_tables |= part.wants_line_tables;
     return !program->diagnostics->error_count;
 }

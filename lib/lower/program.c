@@ -26,6 +26,7 @@ struct location source_location(struct program *program, LLVMValueRef value)
 
 bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)
 {
+    program->wants_line_tables |= !kernel_of(program, value);
     va_list arguments;
     va_start(arguments, format);
     vreport_error_at(program->diagnostics, source_location(program, value), format, arguments);

@@ -85,6 +85,7 @@ struct program {
     struct map kernel_positions;   // by function, counting from 1
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
+    bool wants_line_tables; // they would place one of the errors better
 };
 
 // Where an instruction or function is in the source. Without line tables, or for null, this is the start of the kernel
