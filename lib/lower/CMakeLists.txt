@@ -25,7 +25,9 @@ aclc_component(lower
     optimise/form_dot_products.c
     optimise/hoist_common.c
     optimise/inline.c
+    optimise/keep_loop_bodies.c
     optimise/optimise.c
+    optimise/pin_unspecified_values.c
     optimise/polynomial.c
     optimise/promote_arrays.c
     optimise/rebuild_addresses.c

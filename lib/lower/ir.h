@@ -21,7 +21,7 @@ enum address_space { ADDRESS_PRIVATE, ADDRESS_GLOBAL, ADDRESS_CONSTANT, ADDRESS_
 #define for_each_instruction_in_function(instruction, function)                                                        \
     FOR_EACH_LINKED(LLVMValueRef, instruction, first_in_function(function), next_in_function)
 #define for_each_use(use, value) FOR_EACH_LINKED(LLVMUseRef, use, LLVMGetFirstUse(value), LLVMGetNextUse)
-#define for_each_phi(phi, block) \
+#define for_each_phi(phi, block)                                                                                       \
     for (LLVMValueRef phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); phi = LLVMGetNextInstruction(phi))
 #define for_each_block(block, function)                                                                                \
     for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetNextBasicBlock(block))
@@ -71,7 +71,7 @@ LLVMValueRef global_metadata(LLVMValueRef global, const char *kind);
 unsigned attribute_kind(const char *name);
 LLVMAttributeRef enum_attribute(LLVMValueRef owner, const char *name, uint64_t value);
 unsigned argument_alignment(LLVMValueRef call, unsigned index); // of a pointer operand; at least 1
-// Promises that a call's i32 result is at least `least` and below `limit`.
+// Promises that a call's i32 result is at least `least` and below `limit`, for which 0 means 2^32.
 void set_result_range(LLVMValueRef call, uint32_t least, uint32_t limit);
 void add_function_attribute(LLVMValueRef function, const char *name, uint64_t value);
 // Values of LLVM's memory attribute, which holds two bits, read and write, for each kind of location.

@@ -31,12 +31,12 @@ static LLVMValueRef as_logic(LLVMBuilderRef builder, LLVMValueRef select)
     return NULL;
 }
 
-// To the back ends poison is just some value, so what only guards against it can go once LLVM's passes are over.
-static void forget_poison(struct lowering *lowering, LLVMValueRef function)
+// What only restrains LLVM can go once its passes are over. To the back ends, poison is just some value.
+static void drop_guards(struct lowering *lowering, LLVMValueRef function)
 {
     for_each_instruction_in_function (instruction, function) {
         LLVMValueRef plain = NULL;
-        if (LLVMIsAFreezeInst(instruction)) {
+        if (LLVMIsAFreezeInst(instruction) || called_intrinsic(instruction) == INTRINSIC_OPAQUE) {
             plain = LLVMGetOperand(instruction, 0);
             plain = LLVMIsUndef(plain) ? LLVMConstNull(LLVMTypeOf(plain)) : plain;
         } else if (LLVMIsASelectInst(instruction)) {
@@ -125,7 +125,7 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
     bridge_remove_unreachable_blocks(function);
     RUN_PASSES(lowering, function, PASS_LOOP_SIMPLIFY);
     return RUN_OUR_PASS(lowering, function, return_instead_of_unreachable) &&
-           RUN_OUR_PASS(lowering, function, forget_poison) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
+           RUN_OUR_PASS(lowering, function, drop_guards) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
            RUN_OUR_PASS(lowering, function, record_uses);
 }
 

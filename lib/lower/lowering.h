@@ -72,7 +72,12 @@ struct cost_model describe_costs(const struct program *program);
 
 // Before the optimiser
 function_pass store_components;
+function_pass pin_unspecified_values;
 function_pass zero_variables;
+// Whether it matters which work-items run `instruction` together: a subgroup operation, or what a lock is made of.
+bool depends_on_company(LLVMValueRef instruction);
+void keep_loop_bodies(struct lowering *lowering, LLVMValueRef function,
+                      bool (*matters)(void *context, LLVMValueRef instruction), void *context);
 bool inline_calls(struct lowering *lowering);
 bool is_library_function(LLVMValueRef function);
 function_pass describe_kernel;

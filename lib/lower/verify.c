@@ -60,6 +60,7 @@ static bool is_legal_call(const struct target *target, LLVMValueRef call)
     enum intrinsic intrinsic = called_intrinsic(call);
     switch (intrinsic) {
     case INTRINSIC_NONE: return target->has_calls && called_function(call) && !LLVMIsDeclaration(called_function(call));
+    case INTRINSIC_OPAQUE:
     case INTRINSIC_SAMPLER: return false;
     case INTRINSIC_FMA: return target->has_exact_fma;
     case INTRINSIC_SQRT: return target->has_division;

@@ -72,6 +72,8 @@ static void describe_pointer(struct lowering *lowering, LLVMValueRef function, u
 static void describe_launch_value(struct lowering *lowering, const struct signature *signature, LLVMValueRef call)
 {
     enum intrinsic intrinsic = called_intrinsic(call);
+    if (intrinsic == INTRINSIC_GLOBAL_SIZE || intrinsic == INTRINSIC_NUM_GROUPS)
+        set_result_range(call, 1, 0);
     // A range has fewer than 2^32 work-items in each dimension.
     if (intrinsic == INTRINSIC_GROUP_ID && signature->required_local_size[constant_operand(call, 0)] > 1)
         set_result_range(call, 0, UINT32_MAX / signature->required_local_size[constant_operand(call, 0)] + 1);

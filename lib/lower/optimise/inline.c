@@ -12,10 +12,11 @@ enum { LEAST_SHARED_SIZE = 40 };
 enum { UNSIMPLIFIED_SLACK = 64 };
 
 struct function_facts {
-    uint64_t size;     // in instructions, with its callees inlined
-    bool synchronises; // it or a callee has a barrier, fence or atomic
-    bool needs_kernel; // it or a callee uses the launch, or memory other than private variables and constants
-    bool stays;        // calls of it are left alone
+    uint64_t size;           // in instructions, with its callees inlined
+    bool synchronises;       // it or a callee has a barrier, fence or atomic
+    bool depends_on_company; // likewise
+    bool needs_kernel;       // it or a callee uses the launch, or memory other than private variables and constants
+    bool stays;              // calls of it are left alone
 };
 
 struct inliner {
@@ -57,6 +58,7 @@ static void note_instruction(struct function_facts *facts, LLVMValueRef instruct
     enum intrinsic intrinsic = called_intrinsic(instruction);
     bool synchronises = LLVMIsAtomic(instruction) || intrinsic == INTRINSIC_BARRIER || intrinsic == INTRINSIC_FENCE;
     facts->synchronises |= synchronises;
+    facts->depends_on_company |= depends_on_company(instruction);
     facts->needs_kernel |= synchronises || (intrinsic && !intrinsic_is_arithmetic(intrinsic));
     LLVMValueRef pointer = accessed_pointer(instruction);
     if (pointer) {
@@ -76,6 +78,7 @@ static struct function_facts gather_facts(struct inliner *inliner, LLVMValueRef 
         facts.size = MIN(facts.size + (callee && !callee->stays ? callee->size : 1), UINT32_MAX);
         if (callee) {
             facts.synchronises |= callee->synchronises;
+            facts.depends_on_company |= callee->depends_on_company;
             facts.needs_kernel |= callee->needs_kernel;
         } else {
             note_instruction(&facts, instruction);
@@ -159,6 +162,24 @@ static bool is_shared(LLVMValueRef function)
     return use && LLVMGetNextUse(use);
 }
 
+static bool may_depend_on_company(void *inliner, LLVMValueRef instruction)
+{
+    const struct function_facts *callee = callee_facts(inliner, instruction);
+    return callee ? callee->depends_on_company : depends_on_company(instruction);
+}
+
+// These look for Clang's own output, so they come before any pass of LLVM's.
+static void settle_source_meaning(struct inliner *inliner, LLVMValueRef function, const struct function_facts *facts)
+{
+    struct lowering *lowering = inliner->lowering;
+    if (facts->depends_on_company)
+        keep_loop_bodies(lowering, function, may_depend_on_company, inliner);
+    RUN_OUR_PASS(lowering, function, store_components);
+    RUN_OUR_PASS(lowering, function, pin_unspecified_values);
+    if (!lowering->target->emits_machine_code && !lowering->program->options.leaves_variables_unset)
+        RUN_OUR_PASS(lowering, function, zero_variables);
+}
+
 static bool prepare(struct inliner *inliner, LLVMValueRef function)
 {
     struct function_facts *facts = map_get(&inliner->facts, function);
@@ -166,10 +187,7 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
         forget_restrict(function);
     bool is_library = is_library_function(function);
     if (!is_library)
-        RUN_OUR_PASS(inliner->lowering, function, store_components);
-    if (!is_library && !inliner->lowering->target->emits_machine_code &&
-        !inliner->lowering->program->options.leaves_variables_unset)
-        RUN_OUR_PASS(inliner->lowering, function, zero_variables);
+        settle_source_meaning(inliner, function, facts);
     bool is_root = facts->stays || is_kernel(function);
     if (is_root || (!is_library && is_shared(function))) {
         uint64_t size = gather_facts(inliner, function).size;

@@ -158,17 +158,13 @@ static enum scope scope_of(struct lowering *lowering, LLVMValueRef instruction)
 
 static LLVMValueRef apply_atomic(struct request *request, enum atomic_operation operation, LLVMValueRef old)
 {
-    static const LLVMOpcode opcodes[] = {[ATOMIC_ADD] = LLVMAdd,
-                                         [ATOMIC_SUB] = LLVMSub,
-                                         [ATOMIC_AND] = LLVMAnd,
-                                         [ATOMIC_OR] = LLVMOr,
-                                         [ATOMIC_XOR] = LLVMXor};
+    static const LLVMOpcode opcodes[] = {LLVMAdd, LLVMSub, LLVMAnd, LLVMOr, LLVMXor};
     static const enum intrinsic extremes[] = {INTRINSIC_SMIN, INTRINSIC_SMAX, INTRINSIC_UMIN, INTRINSIC_UMAX};
     struct lowering *lowering = request->memory->lowering;
     if (operation >= ATOMIC_SMIN)
         return build_operation(lowering, extremes[operation - ATOMIC_SMIN], old, request->value, NULL);
     if (operation >= ATOMIC_ADD)
-        return LLVMBuildBinOp(lowering->builder, opcodes[operation], old, request->value, "");
+        return LLVMBuildBinOp(lowering->builder, opcodes[operation - ATOMIC_ADD], old, request->value, "");
     if (operation != ATOMIC_COMPARE_EXCHANGE)
         return request->value;
     return build_select(lowering->builder, LLVMBuildICmp(lowering->builder, LLVMIntEQ, old, request->comparand, ""),
@@ -234,6 +230,16 @@ static void replace_exchange_results(struct request *request, LLVMValueRef old)
     replace_by_value(&memory->splitter, request->instruction, NULL);
 }
 
+// Whether a global pointer comes from a number, or from memory that others can write.
+static bool is_foreign_address(LLVMValueRef pointer)
+{
+    LLVMValueRef root = bridge_underlying_object(pointer);
+    if (space_of_type(LLVMTypeOf(pointer)) != ADDRESS_GLOBAL && space_of_type(LLVMTypeOf(pointer)) != ADDRESS_GENERIC)
+        return false;
+    return LLVMIsAIntToPtrInst(root) ||
+           (LLVMIsALoadInst(root) && !LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(root))));
+}
+
 static void lower_memory_access(struct function_memory *memory, LLVMValueRef instruction)
 {
     struct lowering *lowering = memory->lowering;
@@ -248,6 +254,11 @@ static void lower_memory_access(struct function_memory *memory, LLVMValueRef ins
         return;
     }
     struct pointer pointer = reachable_through(memory, accessed_pointer(instruction), !is_load);
+    if (!pointer.targets.count && is_foreign_address(accessed_pointer(instruction))) {
+        report_unsupported(lowering->program, instruction,
+                           "following an address that this kernel did not make needs -physical-storage-buffers");
+        return;
+    }
     struct request request = {.memory = memory,
                               .instruction = instruction,
                               .result = is_store && !is_atomic ? NULL : type,

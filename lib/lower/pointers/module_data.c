@@ -9,9 +9,11 @@ struct data_layout {
     struct module_memory *memory;
     struct program *program;
     value_list variables;
-    struct map users; // by variable: an instruction that leads to it, for messages
+    struct map users;         // by variable: an instruction that leads to it, for messages
+    struct map is_pointed_at; // by an initialiser
     uint32_t shared_constants, shared_variables;
     uint64_t total_size;
+    bool reads_initialisers;
 };
 
 static bool is_module_data(LLVMValueRef value)
@@ -26,6 +28,8 @@ static void note_variables_in(struct data_layout *layout, LLVMValueRef constant,
         map_put(&layout->users, constant, user);
         vector_push(&layout->memory->arena, &layout->variables, constant);
     }
+    if (is_module_data(constant) && layout->reads_initialisers)
+        map_put_number(&layout->is_pointed_at, constant, true);
     for (int i = 0; !LLVMIsAGlobalValue(constant) && i < LLVMGetNumOperands(constant); i++)
         note_variables_in(layout, LLVMGetOperand(constant, (unsigned)i), user);
 }
@@ -44,6 +48,7 @@ static bool find_variables(struct data_layout *layout)
     for (LLVMValueRef variable = LLVMGetFirstGlobal(module); variable; variable = LLVMGetNextGlobal(variable))
         if (instruction_using(variable))
             note_variables_in(layout, variable, instruction_using(variable));
+    layout->reads_initialisers = true;
     for (uint32_t i = 0; i < layout->variables.count; i++) {
         LLVMValueRef variable = layout->variables.items[i], user = map_get(&layout->users, variable);
         if (LLVMIsDeclaration(variable))
@@ -61,7 +66,8 @@ static uint32_t object_for(struct data_layout *layout, LLVMValueRef variable)
         LLVMIsGlobalConstant(variable) || LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == ADDRESS_CONSTANT;
     struct object object = {
         .kind = is_constant ? OBJECT_CONSTANT_DATA : OBJECT_GLOBAL_DATA, .name = "", .alignment = 4};
-    if (is_constant && !program->target.constants_in_one_object) {
+    // A pointer from a table would otherwise need a branch for each constant that the table names.
+    if (is_constant && !program->target.constants_in_one_object && !map_get_number(&layout->is_pointed_at, variable)) {
         object.name = arena_printf(program->arena, "%s", value_name(variable));
         return add_object(program, object);
     }
@@ -192,14 +198,22 @@ static void move_to_flat_space(struct data_layout *layout)
 
 bool place_module_data(struct module_memory *memory)
 {
-    struct data_layout layout = {.memory = memory, .program = memory->lowering->program, .users.arena = &memory->arena};
+    struct data_layout layout = {.memory = memory,
+                                 .program = memory->lowering->program,
+                                 .users.arena = &memory->arena,
+                                 .is_pointed_at.arena = &memory->arena};
     if (!find_variables(&layout))
         return false;
     vector_for_each (variable, &layout.variables)
         if (!place_variable(&layout, *variable))
             return false;
     write_initialisers(&layout);
-    if (layout.program->target.flat_global)
+    if (layout.program->target.flat_global) {
         move_to_flat_space(&layout);
+    } else if (layout.shared_variables) {
+        // One kernel may leave a pointer for another to follow, so all must agree on these addresses.
+        vector_for_each (variable, &layout.variables)
+            address_of_variable(&layout, *variable);
+    }
     return true;
 }
