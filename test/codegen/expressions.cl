@@ -78,7 +78,8 @@ def word(depth):
         (f"mul_hi({a}, {b})", uint64(x) * uint64(y) >> uint64(32)), (f"mul_hi((int){a}, (int){b})", s * t >> 32),
         (f"min((int){a}, (int){b})", np.minimum(s, t)), (f"max({a}, {b})", np.maximum(x, y)),
         (f"clamp((int){a}, 0, 255)", s.clip(0, 255)), (f"max(min((int){a} >> {n}, 65535), 0)", (s >> n).clip(0, 65535)),
-        (f"hadd({a}, {b})", x + y >> 1), (f"{a} / 7u", x // 7)])
+        (f"hadd({a}, {b})", x + y >> 1), (f"{a} / 7u", x // 7),
+        (f"(int){a} % (int)({b} << 2 | 2)", np.fmod(s, int32(y << 2 | 2)))])
     return f"(uint)({text})", value.astype(uint32)
 
 

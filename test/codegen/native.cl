@@ -4,8 +4,8 @@ kernel void native(global float *out, global const float *in)
 {
     int id = get_global_id(0);
     float x = in[id];
-    vstore8((float8)(native_recip(x), native_recip(-x), native_rsqrt(x), native_exp2(x), native_exp2(-x), native_log2(x),
-                     native_sin(x), native_cos(x)), id, out);
+    vstore8((float8)(native_recip(x), native_recip(-x), native_rsqrt(x), native_exp2(x), native_exp2(-x),
+                     native_log2(x), native_sin(x), native_cos(x)), id, out);
 }
 
 /* TEST

@@ -41,7 +41,8 @@ def statement(count, depth):
         (f"q = table[v{a} % 8]; v{a} = q.x; v{b} = q.y; v{c} += q.w;", [a, b, c],
          lambda v: [table[v[a] % 8, 0], table[v[a] % 8, 1], v[c] + table[v[a] % 8, 3]]),
         (f"v{a} = atomic_xchg(&mark[{ITEMS} + id], v{b});", [a, count], lambda v: [v[count], v[b]]),
-        (f"wide[id] = (uint4)(v{a}, v{b}, v{a}, v{d});", range(count + 1, count + 5), lambda v: [v[a], v[b], v[a], v[d]])])
+        (f"wide[id] = (uint4)(v{a}, v{b}, v{a}, v{d});", range(count + 1, count + 5),
+         lambda v: [v[a], v[b], v[a], v[d]])])
 
     def assign(v, active):
         for row, value in zip(targets, compute(v.copy())):

@@ -141,7 +141,11 @@ static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
     const struct scheduler *s = c->s;
     uint32_t add = choice->nodes[BI_ADD];
     bool has_message = s->message && !c->starts_clause;
-    if (add == NO_NODE || c->ready_count - (has_message ? c->waiting_count : 0) > 2 || lasting_results(s, choice) < 2)
+    BIR_FOR_EACH_ITEM (other, c->shortlist, c->shortlist_count) {
+        if (other->node != add && other->node != choice->nodes[BI_FMA])
+            return false;
+    }
+    if (add == NO_NODE || lasting_results(s, choice) < 2)
         return false;
     if (s->tasks_left == 3 && is_branch(s, s->graph.node_count - 1))
         return false;
@@ -151,7 +155,7 @@ static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
             uint32_t n = node->after.items[i].node;
             bool follows_both = node_reads(s, n, s->graph.nodes[choice->nodes[!unit]].first_result_lifetime);
             if (n != choice->nodes[!unit] && s->tasks[n].waiting <= 1u + follows_both && !is_branch(s, n) &&
-                !(has_message && waits_for_message(s, n)))
+                s->tasks[n].viewed_at == s->step && !(has_message && waits_for_message(s, n)))
                 return false;
         }
     }

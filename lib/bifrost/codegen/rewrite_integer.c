@@ -188,6 +188,16 @@ static bool select_bits_by_masks(struct rewriter *r, struct bir_instr *instr)
     return false;
 }
 
+// (x ^ sign) - sign, as signed division starts
+static bool form_absolute(struct rewriter *r, struct bir_instr *instr)
+{
+    const struct bir_instr *sign = definition_of(r, instr->sources[1]);
+    struct bir_operand x;
+    return !instr->modifiers && is_plain_shift(sign, BI_OP_ARSHIFT_I32) && bir_is_literal(sign->sources[2], 31) &&
+           has_operand(definition_of(r, instr->sources[0]), XOR, instr->sources[1], &x) &&
+           bir_equal(x, sign->sources[0]) && replace(r, instr, BI_OP_IABS_S32, 0, BIR_SOURCES(x));
+}
+
 // MUX and BRANCHZ test for zero themselves.
 static bool is_zero_test(const struct bir_instr *test, uint32_t condition)
 {
@@ -270,6 +280,7 @@ const struct rule integer_rules[] = {
     {select_bits_by_xor, {XOR}},
     {select_bits_by_masks, {OR, XOR, BI_OP_IADD_S32}},
     {fuse_shift, {AND, OR}},
+    {form_absolute, {BI_OP_ISUB_S32}},
     {branch_on_word, {BI_OP_BRANCHZ_I32}},
     {fuse_comparison, {BI_OP_MUX_I32}},
     {choice_to_logic, {BI_OP_MUX_I32}},
