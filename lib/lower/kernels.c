@@ -70,6 +70,20 @@ static bool refuse_constructors(struct program *program)
     return report_unsupported(program, place, "a program-scope variable needs a constant initialiser");
 }
 
+// Refuses at once what would take the optimiser long to refuse.
+static bool check_sizes(struct program *program, const value_list *functions)
+{
+    vector_for_each (function, functions) {
+        unsigned size = 0;
+        for_each_instruction_in_function (instruction, *function)
+            size++;
+        if (size > MOST_SOURCE_INSTRUCTIONS)
+            return report_unsupported(program, *function, "'%s' is past the limit of %d instructions before optimising",
+                                      source_name(*function), MOST_SOURCE_INSTRUCTIONS);
+    }
+    return true;
+}
+
 bool find_kernels(struct program *program)
 {
     // Naming the native width keeps LLVM from inventing others.
@@ -88,7 +102,7 @@ bool find_kernels(struct program *program)
 
     struct arena scratch = {0};
     value_list reached = {0};
-    if (refuse_constructors(program) && order_functions(program, &scratch, &reached))
+    if (refuse_constructors(program) && order_functions(program, &scratch, &reached) && check_sizes(program, &reached))
         remove_unreached_functions(program, &scratch, &reached);
     arena_free(&scratch);
     return finish_pass(program, "find-kernels");

@@ -5,6 +5,7 @@
 enum {
     MOST_ARGUMENTS = 1024,
     MOST_ARGUMENT_BYTES = 1 << 20,
+    MOST_SOURCE_INSTRUCTIONS = 2000000, // in one function, as Clang emits it
     MOST_KERNEL_INSTRUCTIONS = 1000000, // after inlining and unrolling
     MOST_MODULE_INSTRUCTIONS = 4000000,
     MOST_PRIVATE_BYTES = 4 << 20, // in one kernel

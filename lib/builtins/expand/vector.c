@@ -56,7 +56,18 @@ static struct place after_pairs(const struct call *call, struct place place, uns
 
 static LLVMValueRef unpack_half(const struct call *call, LLVMValueRef pair, unsigned lane)
 {
-    return BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, scalar_type(call->result), pair, word(call, lane % 2));
+    LLVMTypeRef type = scalar_type(call->result);
+    LLVMValueRef value = BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, type, pair, word(call, lane % 2));
+    if (call->program->target.emits_machine_code || call->program->options.relaxed_math)
+        return value;
+    // A Vulkan driver may flush a subnormal half, which OpenCL forbids here.
+    unsigned shift = lane % 2 * 16;
+    LLVMValueRef magnitude = operate_with(call, LLVMAnd, pair, 0x7FFFU << shift);
+    LLVMValueRef units = LLVMBuildSIToFP(call->builder, magnitude, type, "");
+    LLVMValueRef tiny = operate(call, LLVMFMul, units, real_like(units, shift ? 0x1p-40 : 0x1p-24));
+    LLVMValueRef is_tiny = compare_with(call, LLVMIntULT, magnitude, 0x400U << shift);
+    LLVMValueRef sign = operate_with(call, LLVMAnd, operate_with(call, LLVMShl, pair, 16 - shift), 0x80000000U);
+    return choose(call, is_tiny, reinterpret(call, operate(call, LLVMOr, bits_of(call, tiny), sign), type), value);
 }
 
 static LLVMValueRef expand_vload_half(struct call *call)

@@ -172,8 +172,10 @@ static bool may_depend_on_company(void *inliner, LLVMValueRef instruction)
 static void settle_source_meaning(struct inliner *inliner, LLVMValueRef function, const struct function_facts *facts)
 {
     struct lowering *lowering = inliner->lowering;
-    if (facts->depends_on_company)
+    if (facts->depends_on_company) {
         keep_loop_bodies(lowering, function, may_depend_on_company, inliner);
+        finish_function_pass(lowering->program, function, "keep-loop-bodies");
+    }
     RUN_OUR_PASS(lowering, function, store_components);
     RUN_OUR_PASS(lowering, function, pin_unspecified_values);
     if (!lowering->target->emits_machine_code && !lowering->program->options.leaves_variables_unset)
