@@ -6,9 +6,11 @@
 
 #define BASE_HEADER_NAME "/<built-in>/opencl-c-base.h"
 
+// Clang's NAN is not the constant expression that OpenCL C requires.
 __asm__(".pushsection .rodata.base_header, \"a\"\n"
         "base_header_start: .ascii \"#pragma clang system_header\\n\"\n"
         ".incbin \"" BASE_HEADER_PATH "\"\n"
+        ".ascii \"#undef NAN\\n#define NAN (__builtin_nanf(\\\"\\\"))\\n\"\n"
         "base_header_end: .byte 0\n"
         ".popsection");
 extern const char base_header_start[] __attribute__((visibility("hidden")));
