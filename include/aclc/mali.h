@@ -35,6 +35,7 @@ struct aclc_mali_image {
 
 // The kernel uses memory from aclc_mali_allocate() in place, starting at any multiple of 128 bytes. Other memory is
 // copied to the GPU and, unless it is read-only, back; such arguments must start at the same byte or not overlap.
+// An image is always copied if it has several rows and their size is not a multiple of 64 bytes.
 struct aclc_mali_argument {
     enum aclc_mali_argument_kind kind;
     void *data;

@@ -41,8 +41,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct diagnostics diagnostics = {.text.arena = &arena};
     uint8_t *file = arena_copy(&arena, data, size);
     bi_seal_binary(file, size); // or the checksum would stop nearly every input
-    struct device *device = open_simulator_device(
-        &(struct device_request){.arena = &arena, .diagnostics = &diagnostics, .table_error = size % 2, .tuple_limit = 1});
+    struct device *device = open_simulator_device(&(struct device_request){
+        .arena = &arena, .diagnostics = &diagnostics, .table_error = size % 2, .tuple_limit = 1});
     struct device_program *program = device->load(device, &(struct program_source){"input", file, size, NULL});
     if (program)
         launch_all(device, program);

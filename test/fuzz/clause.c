@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct bi_launch_state state = {&bi_gpus[size % BI_GPU_COUNT], BI_REGISTER_COUNT, BI_MAX_PUSH_WORDS, true};
     bi_print_code(&(struct bytes){.arena = &arena}, "input", data, size, &diagnostics);
     if (bi_decode_program(&program, data, size) && bi_check_program(&program, &state))
-        vector_for_each(item, &program.clauses)
+        vector_for_each (item, &program.clauses)
             check_repacking(&arena, &item->clause);
     arena_free(&arena);
     return 0;

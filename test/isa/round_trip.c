@@ -104,7 +104,8 @@ static void test_clauses(void)
     bool was_seen[BI_MAX_TUPLES + 1][BI_MAX_CONSTANTS + 2] = {{false}};
     for (unsigned i = 0; i < 40000; i++) {
         struct bi_clause clause = {.tuple_count = (uint8_t)(1 + below(BI_MAX_TUPLES))};
-        for (const struct bi_header_field *field = bi_header_fields; field < bi_header_fields + BI_HEADER_FIELD_COUNT; field++)
+        for (const struct bi_header_field *field = bi_header_fields; field < bi_header_fields + BI_HEADER_FIELD_COUNT;
+             field++)
             ((uint8_t *)&clause.header)[field->offset] = (uint8_t)below(1u << field->bits);
         for (unsigned n = 0; n < clause.tuple_count; n++)
             random_tuple(&clause.tuples[n], n == 0, n + 1 == clause.tuple_count && below(2));

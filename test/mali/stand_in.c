@@ -103,7 +103,8 @@ static int map_buffer(struct drm_panfrost_mmap_bo *request)
 static int close_buffer(const struct drm_gem_close *request)
 {
     struct sim_region *buffer = buffer_of(request->handle);
-    REQUIRE(!fallocate(device, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->address, (off_t)buffer->size));
+    REQUIRE(
+        !fallocate(device, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)buffer->address, (off_t)buffer->size));
     *buffer = (struct sim_region){0};
     return 0;
 }
@@ -133,8 +134,8 @@ static void check_descriptors(uint64_t job)
     REQUIRE(listed_bytes_from(word_at(job + 112)) >= (word_at(state + 48) >> 15 & 127) * 8ull);
     uint32_t private_base = word_at(storage + 8), local = word_at(storage + 4);
     REQUIRE(!private_base || listed_bytes_from(private_base) >= (16ull << word_at(storage)) * THREADS * CORE_SLOTS);
-    REQUIRE(local == 31 ||
-            listed_bytes_from(word_at(storage + 16)) >= (uint64_t)CORE_SLOTS << ((local >> 8) - 1) << (local & 31));
+    REQUIRE(local == 31 || listed_bytes_from(word_at(storage + 16)) >= (uint64_t)CORE_SLOTS << ((local >> 8) - 1)
+                                                                                            << (local & 31));
     if (getenv("STAND_IN_TRACE"))
         fprintf(stderr, "job %08x %08x %08x state %08x %08x\n", word_at(job + 32), word_at(job + 36), word_at(job + 40),
                 word_at(state + 16), word_at(state + 48));

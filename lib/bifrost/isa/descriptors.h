@@ -51,8 +51,9 @@ struct bi_state {
 enum { BI_NO_LOCAL_MEMORY = 31, BI_MIN_LOCAL_SIZE = 128, BI_PRIVATE_UNIT = 16 };
 
 struct bi_local_storage {
-    uint32_t private_shift : 5, : 27;                       // a work-item has BI_PRIVATE_UNIT << private_shift bytes
-    uint32_t instances_log2 : 5, : 3, local_scale : 5, : 19; // a work-group has 1 << (local_scale - 1) bytes
+    // A work-item has BI_PRIVATE_UNIT << private_shift bytes, and a work-group 1 << (local_scale - 1).
+    uint32_t private_shift : 5, : 27;
+    uint32_t instances_log2 : 5, : 3, local_scale : 5, : 19;
     uint64_t private_base, local_base, unused;
 };
 
@@ -66,7 +67,8 @@ enum { BI_FORMAT_SIZE_SHIFT = 12, BI_FORMAT_COUNT_SHIFT = 15, BI_FORMAT_TYPE_SHI
 enum { BI_SELECT_ZERO = 4, BI_SELECT_ONE, BI_SELECT_RGBA = BI_SELECT(0, 1, 2, 3) };
 enum { BI_V7_RGBA = 0, BI_V7_BGRA = 4, BI_V7_RGB1 = 16 };
 
-enum { BI_MAX_IMAGE_EXTENT = 65536 };
+// An image's address, rows and layers are all aligned.
+enum { BI_MAX_IMAGE_EXTENT = 65536, BI_IMAGE_ALIGNMENT = 64 };
 
 // An image that is read or written without a sampler has an attribute and, two buffer indices each, one of these.
 struct bi_attribute {

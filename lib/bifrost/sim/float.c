@@ -228,7 +228,7 @@ ELEMENT_FUNCTION cosine_table(struct element e)
 
 ELEMENT_FUNCTION widen(struct element e)
 {
-    return sim_round(sim_half_value(e.a & 0xffff), 32, 0);
+    return sim_float_bits(sim_half_value(e.a));
 }
 
 ELEMENT_FUNCTION exponent_field(unsigned bits)

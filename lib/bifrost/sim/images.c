@@ -27,6 +27,12 @@ static bool require_descriptor(struct machine *machine, bool is_modelled, const 
     return is_modelled || sim_fail_lane(machine, first_lane(machine), 0, "uses %s of an unknown kind", what);
 }
 
+static bool require_aligned(struct machine *machine, uint64_t address, uint32_t row_stride, uint32_t slice_stride)
+{
+    return (address | row_stride | slice_stride) % BI_IMAGE_ALIGNMENT == 0 ||
+           sim_fail_lane(machine, first_lane(machine), 29, "uses an image whose rows are not aligned to 64 bytes");
+}
+
 static bool decode_format(struct machine *machine, uint32_t word, struct sim_format *format)
 {
     return require_descriptor(machine, sim_decode_format(word, machine->request->gpu->architecture, format),
@@ -52,7 +58,7 @@ static bool fetch_attribute(const struct sim_step *step, struct machine *machine
 {
     const uint32_t *indices = step->sources[2]->lanes;
     uint32_t index = indices[first_lane(machine)], count = machine->state.attribute_count;
-    for_each_lane(lane, machine->active)
+    for_each_lane (lane, machine->active)
         if (indices[lane] != index)
             return sim_fail_lane(machine, lane, 27, "names another image than the rest of its warp");
     return fetch_descriptor(machine, attribute, sizeof *attribute, machine->job.attributes, index, count, "image") &&
@@ -68,10 +74,11 @@ static bool find_texels(const struct sim_step *step, struct machine *machine, ui
 {
     struct bi_attribute attribute = {0};
     struct bi_attribute_buffer buffer = {0};
-    if (!require_sources(step, machine) || !fetch_attribute(step, machine, &attribute, &buffer))
+    if (!require_sources(step, machine) || !fetch_attribute(step, machine, &attribute, &buffer) ||
+        !require_aligned(machine, 0, buffer.row_stride, buffer.slice_stride))
         return false;
     *format = attribute.format;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         uint32_t x = step->sources[0]->lanes[lane] & 0xffff, y = step->sources[0]->lanes[lane] >> 16;
         uint32_t z = step->sources[1]->lanes[lane];
         if (x > buffer.last_x || y > buffer.last_y || z > buffer.last_z)
@@ -92,7 +99,7 @@ void sim_read_image(const struct sim_step *step, struct machine *machine)
         return;
     access.bytes = format.bytes;
     sim_order_access(machine, step->message, &access);
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         const uint8_t *texel = sim_lane_memory(machine, lane, access.addresses[lane], format.bytes, false);
         if (!texel)
             return;
@@ -108,7 +115,7 @@ void sim_locate_texel(const struct sim_step *step, struct machine *machine)
     uint32_t format = 0;
     if (!find_texels(step, machine, &format, addresses))
         return;
-    for_each_lane(lane, machine->active)
+    for_each_lane (lane, machine->active)
         set_staging(step->message, lane,
                     (uint32_t[]){(uint32_t)addresses[lane], (uint32_t)(addresses[lane] >> 32), format});
 }
@@ -118,7 +125,7 @@ void sim_store_texel(const struct sim_step *step, struct machine *machine)
     struct sim_access access = {.writes = true};
     if (!require_sources(step, machine))
         return;
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         struct sim_format format;
         if (!decode_format(machine, step->sources[2]->lanes[lane], &format))
             return;
@@ -240,6 +247,7 @@ void sim_sample(const struct sim_step *step, struct machine *machine)
 {
     const struct sim_message *message = step->message;
     struct sampling sampling = {.machine = machine};
+    const struct bi_surface *surface = &sampling.surface;
     if (message->opcode == BI_OP_TEXC)
         sampling.operation = bi_decode_texture_operation(step->sources[2]->lanes[0]);
     else
@@ -250,14 +258,16 @@ void sim_sample(const struct sim_step *step, struct machine *machine)
     if (!require_sources(step, machine) || !fetch_sampling_state(&sampling))
         return;
 
-    for_each_lane(lane, machine->active) {
+    for_each_lane (lane, machine->active) {
         const uint32_t coordinates[] = {step->sources[0]->lanes[lane], step->sources[1]->lanes[lane],
                                         message->staging[0].lanes[lane]};
-        uint32_t layer = sampling.operation.is_array ? message->staging[message->staging_counts.reads - 1].lanes[lane] : 0;
+        uint32_t layer =
+            sampling.operation.is_array ? message->staging[message->staging_counts.reads - 1].lanes[lane] : 0;
         uint32_t components[4];
         sampling.lane = lane;
         if (!fetch_descriptor(machine, &sampling.surface, sizeof sampling.surface, sampling.texture.surfaces, layer,
-                              sampling.texture.last_layer + 1, "layer"))
+                              sampling.texture.last_layer + 1, "layer") ||
+            !require_aligned(machine, surface->address, surface->row_stride, surface->slice_stride))
             return;
         sample_at(&sampling, coordinates, components);
         set_staging(message, lane, components);

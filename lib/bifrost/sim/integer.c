@@ -140,8 +140,10 @@ ELEMENT_FUNCTION multiplex(struct element e)
 ELEMENT_FUNCTION permute(struct element e)
 {
     uint32_t result = 0;
-    for (unsigned at = 0; at < 32; at += 8)
-        result |= (uint32_t)((uint64_t)e.a >> 8 * (e.modifiers >> at & 7) & 0xff) << at;
+    for (unsigned at = 0; at < 32; at += 8) {
+        uint32_t selector = e.modifiers >> at & 7;
+        result |= (e.a >> selector % 4 * 8 & (selector < 4 ? 0xff : 0)) << at;
+    }
     return result;
 }
 
@@ -194,7 +196,7 @@ static void read_other_lane(const struct sim_step *step, struct machine *machine
 static void ballot(const struct sim_step *step, struct machine *machine)
 {
     unsigned size = subgroup_size(step->parameter), votes = 0;
-    for_each_lane(lane, machine->active)
+    for_each_lane (lane, machine->active)
         votes |= (unsigned)(step->sources[0]->lanes[lane] != 0) << lane;
     for (unsigned lane = 0; lane < SIM_LANES; lane++)
         step->result->lanes[lane] = votes >> (lane & -size) & all_ones(size);

@@ -45,15 +45,6 @@ uint32_t sim_round_slowly(double value, unsigned bits, uint32_t mode)
     return sign | (infinity - stays_finite);
 }
 
-double sim_half_value(uint32_t half)
-{
-    int exponent = half >> 10 & 31, fraction = half & 0x3ff;
-    double magnitude = exponent == 31 ? (fraction ? NAN : INFINITY)
-                       : exponent     ? (fraction + 0x400) * power_of_two(exponent - 25)
-                                      : fraction * 0x1p-24;
-    return half & 0x8000 ? -magnitude : magnitude;
-}
-
 double sim_sticky_sum(double a, double b, uint32_t mode)
 {
     double sum = mode == BI_RTN ? -(-a - b) : a + b; // they differ in the sign of an exact zero

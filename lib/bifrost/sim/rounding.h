@@ -9,7 +9,6 @@
 // `mode` is a BI_ROUND modifier, or 0 for nearest-even.
 double sim_round_to_integer(double value, uint32_t mode);
 uint32_t sim_round_slowly(double value, unsigned bits, uint32_t mode);
-double sim_half_value(uint32_t half);
 // The sum, with its last bit set if it is inexact, so that rounding it again gives what rounding once would.
 double sim_sticky_sum(double a, double b, uint32_t mode);
 
@@ -25,6 +24,15 @@ static inline uint32_t sim_float_bits(float value)
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
     return bits;
+}
+
+// Written without branches, so that a loop over lanes vectorises.
+static inline float sim_half_value(uint32_t half)
+{
+    uint32_t magnitude = half & 0x7fff, is_subnormal = -(uint32_t)(magnitude < 0x400);
+    uint32_t normal = ((magnitude << 13) + ((127 - 15) << 23)) | (-(uint32_t)(magnitude >= 0x7c00) & 0x7f800000);
+    uint32_t subnormal = sim_float_bits((float)(int32_t)magnitude * 0x1p-24f);
+    return sim_float((normal & ~is_subnormal) | (subnormal & is_subnormal) | (half & 0x8000) << 16);
 }
 
 static inline double sim_real(uint32_t value, unsigned bits)

@@ -19,15 +19,15 @@ extern const struct sim_semantics sim_integer_semantics[BI_OPCODE_COUNT], sim_fl
 
 // Steps that carry out modifiers. Their parameter is in brackets.
 sim_function sim_move;
-sim_function sim_permute;                        // [for each byte, the source byte to take, or 4 for zero]
-sim_function sim_extend_8, sim_extend_16;        // sign-extend to 32 bits
-sim_function sim_extend_bytes;                   // sign-extend the low byte of each half
-sim_function sim_clear_bits, sim_flip_bits;      // [which]
-sim_function sim_widen_half;                     // to float
-sim_function sim_flush_16, sim_flush_32;         // subnormals to zero
-sim_function sim_clamp_16, sim_clamp_32;         // [modifiers]
-sim_function sim_perturb_16, sim_perturb_32;     // [ulp]
-sim_function sim_negate_16, sim_negate_32;       // as integers
+sim_function sim_permute;                    // [for each byte, the source byte to take, or 4 for zero]
+sim_function sim_extend_8, sim_extend_16;    // sign-extend to 32 bits
+sim_function sim_extend_bytes;               // sign-extend the low byte of each half
+sim_function sim_clear_bits, sim_flip_bits;  // [which]
+sim_function sim_widen_half;                 // to float
+sim_function sim_flush_16, sim_flush_32;     // subnormals to zero
+sim_function sim_clamp_16, sim_clamp_32;     // [modifiers]
+sim_function sim_perturb_16, sim_perturb_32; // [ulp]
+sim_function sim_negate_16, sim_negate_32;   // as integers
 
 // One packed element of each source, zero-extended.
 struct element {
@@ -54,8 +54,9 @@ ELEMENT_FUNCTION all_ones(unsigned bits)
         for (unsigned i = 0; i < SIM_LANES; i++) {                                                                     \
             result[i] = 0;                                                                                             \
             for (unsigned at = 0; at < 32; at += (width)) {                                                            \
-                struct element element = {a[i] >> at & mask, b[i] >> at & mask, c[i] >> at & mask, d[i] >> at & mask,  \
-                                          width, signedness, modifiers};                                               \
+                struct element element = {                                                                             \
+                    a[i] >> at & mask, b[i] >> at & mask, c[i] >> at & mask, d[i] >> at & mask, width,                 \
+                    signedness,        modifiers};                                                                     \
                 result[i] |= (function(element) & mask) << at;                                                         \
             }                                                                                                          \
         }                                                                                                              \

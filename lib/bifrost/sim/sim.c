@@ -47,8 +47,13 @@ static void start_warp(const struct scheduler *scheduler, struct sim_warp *warp)
 
 static void copy_registers(struct sim_value *to, const struct sim_value *from, uint64_t registers)
 {
-    for (; registers; registers &= registers - 1)
-        to[__builtin_ctzll(registers)] = from[__builtin_ctzll(registers)];
+    for (; registers; registers &= registers - 1) {
+        int number = __builtin_ctzll(registers);
+        memcpy(to[number].lanes, from[number].lanes, sizeof to->lanes);
+        to[number].undefined_lanes = from[number].undefined_lanes;
+        if (from[number].undefined_lanes)
+            memcpy(to[number].undefined_bits, from[number].undefined_bits, sizeof to->undefined_bits);
+    }
 }
 
 static uint64_t give_turn(struct scheduler *scheduler, struct sim_warp *warp)

@@ -42,7 +42,7 @@ static uint32_t unpack_channel(const struct sim_format *format, uint32_t stored)
 {
     unsigned bits = format->channel_bytes * 8;
     if (format->is_float)
-        return bits == 32 ? stored : sim_round(sim_half_value(stored), 32, 0);
+        return bits == 32 ? stored : sim_float_bits(sim_half_value(stored));
     switch (format->type) {
     case BI_CHANNEL_UNORM: return sim_round((double)stored / all_ones(bits), 32, 0);
     case BI_CHANNEL_SNORM: return sim_round(fmax((double)sign_extend(stored, bits) / all_ones(bits - 1), -1), 32, 0);

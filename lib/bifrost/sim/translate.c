@@ -42,8 +42,8 @@ static struct sim_step *add_step(struct translator *translator, sim_function *ru
 {
     const struct sim_value *zero = translator->zero;
     struct sim_step *step = &translator->steps[translator->step_count];
-    *step = (struct sim_step){run, {zero, zero, zero, zero}, &translator->results[translator->step_count++],
-                              .parameter = parameter};
+    *step = (struct sim_step){
+        run, {zero, zero, zero, zero}, &translator->results[translator->step_count++], .parameter = parameter};
     return step;
 }
 

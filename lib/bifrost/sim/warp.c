@@ -17,14 +17,14 @@ static void trace_undefined(const struct sim_step *step, struct machine *machine
         for (unsigned n = 0; n < BI_MAX_SOURCES; n++) {
             sources[n] = *step->sources[n];
             trial.sources[n] = &sources[n];
-            for_each_lane(lane, sources[n].undefined_lanes)
+            for_each_lane (lane, sources[n].undefined_lanes)
                 sources[n].lanes[lane] ^= (sources[n].lanes[lane] ^ trials[i]) & sources[n].undefined_bits[lane];
         }
         step->run(&trial, machine);
         for (unsigned lane = 0; lane < SIM_LANES; lane++)
             changed[lane] |= result.lanes[lane] ^ step->result->lanes[lane];
     }
-    for_each_lane(lane, machine->active)
+    for_each_lane (lane, machine->active)
         sim_set_lane(step->result, lane, step->result->lanes[lane], changed[lane]);
 }
 
@@ -36,7 +36,7 @@ static inline void write_register(struct sim_value *restrict to, const struct si
     for (unsigned lane = 0; lane < SIM_LANES; lane++)
         to->lanes[lane] ^= (to->lanes[lane] ^ from->lanes[lane]) & mask[lane];
     to->undefined_lanes &= ~machine->active;
-    for_each_lane(lane, from->undefined_lanes)
+    for_each_lane (lane, from->undefined_lanes)
         sim_set_lane(to, lane, from->lanes[lane], from->undefined_bits[lane]);
 }
 

@@ -128,8 +128,9 @@ static struct buffer *buffer_for(struct arena *arena, const struct aclc_mali_arg
 static bool add_argument(struct aclc_mali *mali, const struct aclc_mali_argument *argument, struct launch *launch)
 {
     static const enum parameter_kind kinds[] = {
-        [ACLC_MALI_VALUE] = PARAMETER_VALUE, [ACLC_MALI_BUFFER] = PARAMETER_BUFFER,   [ACLC_MALI_LOCAL] = PARAMETER_LOCAL,
-        [ACLC_MALI_IMAGE] = PARAMETER_IMAGE, [ACLC_MALI_SAMPLER] = PARAMETER_SAMPLER,
+        [ACLC_MALI_VALUE] = PARAMETER_VALUE,     [ACLC_MALI_BUFFER] = PARAMETER_BUFFER,
+        [ACLC_MALI_LOCAL] = PARAMETER_LOCAL,     [ACLC_MALI_IMAGE] = PARAMETER_IMAGE,
+        [ACLC_MALI_SAMPLER] = PARAMETER_SAMPLER,
     };
     struct launch_argument converted = {.value = argument->data, .size = argument->size, .sampler = argument->sampler};
     const char *error = NULL;

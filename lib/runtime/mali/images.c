@@ -1,8 +1,13 @@
-// Writes a launch's attribute, texture and sampler descriptors. Images are linear and tightly packed.
+// Writes a launch's attribute, texture and sampler descriptors. Images are linear, with padded rows.
 #include "runtime/mali/loader.h"
 #include "support/numbers.h"
 
 #include <string.h>
+
+uint64_t mali_row_stride(const struct image *image)
+{
+    return align_up((uint64_t)texel_size(image) * image->width, BI_IMAGE_ALIGNMENT);
+}
 
 static uint32_t channel_order(enum channel_order order, unsigned architecture)
 {
@@ -66,8 +71,8 @@ static bool describe_attributes(struct mali_launch *launch)
                                                   .last_x = (uint16_t)(image->width - 1),
                                                   .last_y = (uint16_t)(image->height - 1),
                                                   .last_z = (uint16_t)(image->depth * image->layers - 1),
-                                                  .row_stride = texel_size(image) * image->width,
-                                                  .slice_stride = texel_size(image) * image->width * image->height};
+                                                  .row_stride = (uint32_t)mali_row_stride(image),
+                                                  .slice_stride = (uint32_t)mali_row_stride(image) * image->height};
     }
     buffers[count].address_and_type = BI_BUFFER_END; // stops the prefetcher
     launch->state.attribute_count = (uint16_t)count;
@@ -78,7 +83,7 @@ static bool describe_attributes(struct mali_launch *launch)
 static bool describe_texture(struct mali_launch *launch, uint32_t position, struct bi_texture *texture)
 {
     const struct image *image = &launch->request->arguments[position].image;
-    uint32_t row = texel_size(image) * image->width, slice = row * image->height;
+    uint32_t row = (uint32_t)mali_row_stride(image), slice = row * image->height;
     struct bi_surface *surfaces = arena_array(&launch->arena, struct bi_surface, image->layers);
     for (uint32_t layer = 0; layer < image->layers; layer++)
         surfaces[layer] = (struct bi_surface){launch->argument_memory[position].address + layer * slice, row, slice};

@@ -192,8 +192,8 @@ bool mali_run_jobs(struct mali_launch *launch)
 {
     const struct launch *request = launch->request;
     const char *name = arena_printf(&launch->arena, "kernel %s", launch->kernel->name);
-    launch->group_total = (uint64_t)mali_group_count(request, 0) * mali_group_count(request, 1) *
-                          mali_group_count(request, 2);
+    launch->group_total =
+        (uint64_t)mali_group_count(request, 0) * mali_group_count(request, 1) * mali_group_count(request, 2);
     for (unsigned leftovers = 0; leftovers < 8; leftovers++) {
         struct mali_job_range box;
         bool is_empty = false;

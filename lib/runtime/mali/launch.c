@@ -4,14 +4,11 @@
 #include "runtime/printf.h"
 #include "support/numbers.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-enum { BUFFER_ALIGNMENT = 128 };
-
-static void use_buffer(struct mali_launch *launch, const struct mali_buffer *buffer)
+void mali_use_buffer(struct mali_launch *launch, const struct mali_buffer *buffer)
 {
-    vector_for_each(used, &launch->buffers)
+    vector_for_each (used, &launch->buffers)
         if (used->data == buffer->data)
             return;
     if (buffer->data)
@@ -23,7 +20,7 @@ bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, struct 
     if (!mali_allocate(launch->device, size, false, buffer))
         return false;
     vector_push(&launch->arena, &launch->own_buffers, *buffer);
-    use_buffer(launch, buffer);
+    mali_use_buffer(launch, buffer);
     return true;
 }
 
@@ -61,76 +58,15 @@ static bool upload_code(struct mali_launch *launch, struct mali_buffer *code)
             return false;
         memcpy(code->data, kernel->code, kernel->code_size);
     }
-    use_buffer(launch, code);
-    use_buffer(launch, &launch->program->constant_data);
-    use_buffer(launch, &launch->program->global_data);
+    mali_use_buffer(launch, code);
+    mali_use_buffer(launch, &launch->program->constant_data);
+    mali_use_buffer(launch, &launch->program->global_data);
     return true;
-}
-
-static const struct mali_buffer *buffer_holding(const struct mali_device *device, const uint8_t *data)
-{
-    vector_for_each(buffer, &device->lasting_buffers)
-        if ((uintptr_t)data - (uintptr_t)buffer->data < buffer->size)
-            return buffer;
-    return NULL;
-}
-
-// Memory that the GPU can already see is used in place, and any other is copied.
-static bool place_buffer(struct mali_launch *launch, uint32_t position)
-{
-    const struct launch_argument *arguments = launch->request->arguments;
-    const struct buffer *host = arguments[position].buffer;
-    struct mali_buffer *memory = &launch->argument_memory[position];
-    for (uint32_t i = 0; i < position; i++) {
-        if (arguments[i].buffer == host) {
-            *memory = launch->argument_memory[i];
-            return true;
-        }
-    }
-    const struct mali_buffer *holder = buffer_holding(launch->device, host->data);
-    if (!holder) {
-        if (!mali_allocate_for_launch(launch, host->size, memory))
-            return false;
-        memcpy(memory->data, host->data, host->size);
-        return true;
-    }
-    uint32_t offset = (uint32_t)(host->data - holder->data);
-    if (offset % BUFFER_ALIGNMENT || host->size > holder->size - offset)
-        return report_error(launch->diagnostics, "%s must lie within its GPU memory, at a multiple of %d bytes",
-                            describe_parameter(&launch->arena, &launch->program->program.kernels[launch->request->kernel],
-                                               position),
-                            BUFFER_ALIGNMENT);
-    use_buffer(launch, holder);
-    *memory = (struct mali_buffer){host->data, holder->address + offset, (uint32_t)host->size, holder->handle};
-    return true;
-}
-
-static bool place_arguments(struct mali_launch *launch)
-{
-    uint64_t local_size = launch->kernel->local_size;
-    launch->argument_memory = arena_array(&launch->arena, struct mali_buffer, launch->request->argument_count);
-    for (uint32_t i = 0; i < launch->request->argument_count; i++) {
-        const struct launch_argument *argument = &launch->request->arguments[i];
-        if (argument->kind == PARAMETER_LOCAL) {
-            // Aligned for any type that fits in it, whatever type the kernel declares.
-            uint64_t size = MIN(argument->size, UINT32_MAX);
-            local_size = align_up(local_size, MAX(launch->kernel->arguments.items[i].alignment,
-                                                  MIN(1ull << ceil_log2(size), BUFFER_ALIGNMENT)));
-            launch->argument_memory[i].address = (uint32_t)local_size;
-            local_size += size;
-        } else if (argument->buffer && !place_buffer(launch, i)) {
-            return false;
-        }
-    }
-    launch->local_size = (uint32_t)local_size;
-    return local_size <= BI_MAX_LOCAL_SIZE ||
-           report_error(launch->diagnostics, "%s needs %" PRIu64 " bytes of local memory, but a Mali has %d",
-                        launch->kernel->name, local_size, BI_MAX_LOCAL_SIZE);
 }
 
 static bool prints(const struct bi_kernel *kernel)
 {
-    vector_for_each(uniform, &kernel->uniforms)
+    vector_for_each (uniform, &kernel->uniforms)
         if (uniform->source == BI_UNIFORM_PRINTF_BUFFER)
             return true;
     return false;
@@ -141,11 +77,11 @@ static bool prepare(struct mali_launch *launch)
     const struct bi_kernel *kernel = launch->kernel;
     struct mali_buffer *code = &launch->program->code[launch->request->kernel];
     uint64_t block_size = align_up(MAX(MAX(kernel->uniform_block_size, kernel->push_words * 4), 1), 16);
-    if (!check_launch(launch) || !upload_code(launch, code) || !place_arguments(launch) ||
+    if (!check_launch(launch) || !upload_code(launch, code) || !mali_place_arguments(launch) ||
         !mali_allocate_for_launch(launch, block_size, &launch->uniform_block))
         return false;
-    if (prints(kernel) && !mali_allocate_for_launch(launch, MAX(launch->program->binary.printf_buffer_size, 4),
-                                                    &launch->printf_buffer))
+    if (prints(kernel) &&
+        !mali_allocate_for_launch(launch, MAX(launch->program->binary.printf_buffer_size, 4), &launch->printf_buffer))
         return false;
     if (launch->request->wants_profile)
         launch->clause_counts = arena_array(&launch->arena, uint64_t, code->size / BI_QUADWORD_SIZE);
@@ -170,11 +106,7 @@ static bool run(struct mali_launch *launch, struct launch_result *result)
     if (!mali_run_jobs(launch))
         return false;
     result->kernel_ms = clock_ms() - start;
-    for (uint32_t i = 0; i < launch->request->argument_count; i++) {
-        const struct buffer *host = launch->request->arguments[i].buffer;
-        if (host && host->is_output && host->data != launch->argument_memory[i].data)
-            memcpy(host->data, launch->argument_memory[i].data, host->size);
-    }
+    mali_copy_results(launch);
     mali_report_work(launch, result);
     return !launch->printf_buffer.data || format_output(launch, result);
 }

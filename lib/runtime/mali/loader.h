@@ -54,7 +54,12 @@ void mali_free(struct mali_device *device, const void *data);
 // launch.c
 bool mali_launch(struct device *device, struct device_program *program, const struct launch *request,
                  struct launch_result *result);
+void mali_use_buffer(struct mali_launch *launch, const struct mali_buffer *buffer);
 bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, struct mali_buffer *buffer);
+
+// arguments.c
+bool mali_place_arguments(struct mali_launch *launch);
+void mali_copy_results(const struct mali_launch *launch);
 
 // uniforms.c
 uint32_t mali_group_count(const struct launch *request, unsigned axis);
@@ -62,6 +67,7 @@ uint32_t mali_first_global_id(const struct launch *request, const struct mali_jo
 void mali_write_uniforms(const struct mali_launch *launch, const struct mali_job_range *range);
 
 // images.c
+uint64_t mali_row_stride(const struct image *image);
 bool mali_describe_images(struct mali_launch *launch);
 
 // jobs.c

@@ -111,7 +111,8 @@ static const char *fault_name(uint8_t status)
     case BI_JOB_INVALID_ENCODING: return "an invalid instruction";
     case BI_JOB_BARRIER_FAULT: return "a barrier fault";
     case BI_JOB_INVALID_DATA: return "invalid data";
-    default: return status >= BI_JOB_PAGE_FAULT ? "a page fault" : status < BI_JOB_INVALID_PC ? "a job fault" : "a fault";
+    default:
+        return status >= BI_JOB_PAGE_FAULT ? "a page fault" : status < BI_JOB_INVALID_PC ? "a job fault" : "a fault";
     }
 }
 
@@ -186,7 +187,8 @@ static int open_render_node(struct diagnostics *diagnostics, uint32_t index)
             close(file);
     }
     report_error(diagnostics, "found no such Mali GPU with the panfrost driver%s",
-                 was_denied ? "; this user may not open /dev/dri/renderD*, which usually takes the group 'render'" : "");
+                 was_denied ? "; this user may not open /dev/dri/renderD*, which usually takes the group 'render'"
+                            : "");
     return -1;
 }
 

@@ -29,7 +29,7 @@ static struct charge *charge_tuples(const struct mali_launch *launch, struct are
     struct charge *charges = arena_array(arena, struct charge, program.clauses.count * BI_MAX_TUPLES);
     struct bi_line line = {0};
     uint32_t next_line = 0;
-    vector_for_each(item, &program.clauses) {
+    vector_for_each (item, &program.clauses) {
         uint64_t executions = launch->clause_counts[item->offset / BI_QUADWORD_SIZE];
         for (uint32_t i = 0; executions && i < item->clause.tuple_count; i++) {
             while (next_line < kernel->lines.count && starts_by(&kernel->lines.items[next_line], item->offset, i))
@@ -50,10 +50,10 @@ static void report_profile(const struct mali_launch *launch, struct launch_resul
     const struct charge *charges = charge_tuples(launch, &arena, &count);
     for (const struct charge *charge = charges; charge < charges + count; charge++) {
         if (charge == charges || compare_charges(charge, charge - 1))
-            vector_push(result->printed.arena, &result->profile,
-                        (struct profile_line){.file = charge->line ? launch->program->binary.files.items[charge->file]
-                                                                   : NULL,
-                                              .line = charge->line});
+            vector_push(
+                result->printed.arena, &result->profile,
+                (struct profile_line){.file = charge->line ? launch->program->binary.files.items[charge->file] : NULL,
+                                      .line = charge->line});
         vector_last(&result->profile).tuples += charge->tuples;
         vector_last(&result->profile).accesses += charge->accesses;
     }

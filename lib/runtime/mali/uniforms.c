@@ -52,7 +52,7 @@ static uint64_t number_of(const struct mali_launch *launch, const struct mali_jo
 // Bytes past the end of a source stay zero.
 void mali_write_uniforms(const struct mali_launch *launch, const struct mali_job_range *range)
 {
-    vector_for_each(uniform, &launch->kernel->uniforms) {
+    vector_for_each (uniform, &launch->kernel->uniforms) {
         uint64_t number = number_of(launch, range, uniform);
         const uint8_t *source = (const uint8_t *)&number;
         size_t size = sizeof number;
