@@ -26,6 +26,9 @@ struct location source_location(struct program *program, LLVMValueRef value)
 
 bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)
 {
+    // A kernel's position is known without line tables, so it stands for the function that holds its body.
+    if (LLVMIsAFunction(value) && LLVMGetNamedFunction(program->module, source_name(value)))
+        value = LLVMGetNamedFunction(program->module, source_name(value));
     program->wants_line_tables |= !kernel_of(program, value);
     va_list arguments;
     va_start(arguments, format);
