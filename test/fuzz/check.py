@@ -8,14 +8,14 @@ from random import Random
 
 import numpy as np
 
-from generate import BATCH, PRELUDE, uses_generic_space
+from generate import BATCH, uses_generic_space, with_prelude
 from runner import Failure, compile_for, execute, run_launches
 from scope import GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
 from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, InOut, Local, Plan, Value
 
 CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "clang"
 # Unoptimised, so that the reference shares no pass with the compiler; and stopping on undefined behaviour.
-HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
+HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -DCHECK_IEEE -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
                 "-fsanitize=signed-integer-overflow,integer-divide-by-zero,float-cast-overflow "
                 "-fsanitize=bounds,alignment,null").split()
 
@@ -26,7 +26,7 @@ PHYSICAL = ["-arch=spir64", "-physical-storage-buffers"]
 
 ITEMS = GROUP_SIZE * GROUP_COUNT
 # As in host/driver.c. The kernel writes the first four.
-BUFFERS = np.dtype([("hashes", "u4", ITEMS), ("counters", "u4", 4), ("first", "u1", INPUT_SIZE),
+BUFFERS = np.dtype([("hashes", "u4", 2 * ITEMS), ("counters", "u4", 4), ("first", "u1", INPUT_SIZE),
                     ("second", "u1", INPUT_SIZE), ("input", "u1", INPUT_SIZE), ("table", "u1", POOL_SIZE)])
 OUTPUTS = BUFFERS.names[:4]
 SCRATCH_SIZE = 8192
@@ -44,12 +44,12 @@ def options_for(seed, device):
         options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
+        options += ["-DCHECK_IEEE"] * ("-cl-fast-relaxed-math" not in options)
     return options
 
 
 def write_source(programs, path, has_host_entries=False):
-    path.write_text(PRELUDE + "".join(f"{program.tree}{program.host_entry() * has_host_entries}"
-                                      for program in programs))
+    path.write_text(with_prelude(programs) + "".join(program.host_entry() for program in programs) * has_host_entries)
     return path
 
 
@@ -65,12 +65,20 @@ def host_results(programs, folder):
     return np.frombuffer(done.stdout, BUFFERS)
 
 
+def expected(result, name, options):
+    """Without CHECK_IEEE, the second half of the hashes is left alone."""
+    if name != "hashes" or "-DCHECK_IEEE" in options:
+        return result[name]
+    return np.concatenate([result[name][:ITEMS], INITIAL[name][ITEMS:]])
+
+
 def check(programs, results, device, options, folder):
     """Returns what went wrong on the device, or None."""
     plan = Plan(device)
     inputs = InOut(np.zeros(SCRATCH_SIZE, np.uint8), None), INITIAL["input"], INITIAL["table"]
     for program, result in zip(programs, results):
-        plan.run(program.kernel, ITEMS, *(InOut(INITIAL[name], result[name]) for name in OUTPUTS), *inputs,
+        outputs = [InOut(INITIAL[name], expected(result, name, options)) for name in OUTPUTS]
+        plan.run(program.kernel, ITEMS, *outputs, *inputs,
                  Local(GROUP_SIZE * POOL_SIZE), *(Value(data) for _, data in program.values), local=GROUP_SIZE)
     try:
         binary = compile_for(device, write_source(programs, folder / "kernel.cl"), options, folder, os.environ)

@@ -3,6 +3,7 @@
 from math import isqrt, prod
 
 from datatypes import EXACT_UP_TO, INT, INTEGERS, UINT, Array, Number, Record, number
+from idioms import FLOAT_TEMPLATES, INTEGER_TEMPLATES, instantiate
 from scope import (GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, QUALIFIERS, READ_ONLY_SPACES, SPACES_WITHIN, WINDOW_SIZE,
                    WINDOW_STEP)
 from tree import Node, call, joined
@@ -39,7 +40,7 @@ class Expressions:
             (1.5, self.selection), (1, self.comparison), (1, self.reinterpreted), (1, self.small_arithmetic),
             (self.has("division") * (0.2 if is_vector or datatype.bits == 64 else 1), self.division),
             (self.has("builtins") * 2, self.builtin), (is_vector * 2, self.composed),
-            (len(self.choices.float_bases), self.from_float))
+            (len(self.choices.float_bases), self.from_float), (3 * self.has("idioms"), self.idiom))
         return Node(make(datatype, depth - 1), simplest=constant_of(datatype, 1), kind=datatype)
 
     def scalar(self, depth):
@@ -155,6 +156,12 @@ class Expressions:
                                 (2, (self.random.choice(["clz", "popcount", "abs"]), 1)), (1, ("abs_diff", 2)))
         return cast(datatype, call(name, *(self.integer(datatype, depth) for _ in range(count))))
 
+    def idiom(self, datatype, depth):
+        unsigned = datatype.unsigned()
+        return cast(datatype, instantiate(self.random.choice(INTEGER_TEMPLATES), self.random, unsigned,
+                                          lambda: self.integer(unsigned, min(depth, 1)),
+                                          lambda: unsigned.spell_lane(unsigned.random_lane(self.random))))
+
     def composed(self, datatype, depth):
         pieces, left = [], datatype.lanes
         while left:
@@ -253,6 +260,25 @@ class Expressions:
     def float_converted(self, datatype, bound, depth):
         source = number(self.random.choice(self.choices.float_bases), self.random.choice(self.choices.widths))
         return self.fitted(self.floating(source, min(bound, EXACT_UP_TO[source.base]), depth), source, datatype)
+
+    def any_float(self, datatype, depth):
+        """Inexact, and perhaps infinite, NaN, subnormal or a negative zero. It reads none of the program's floats."""
+        def constant():
+            return self.random.choice(["0.0f", "-0.0f", "1.0f", "1.0f", "-1.0f", "2.0f", "0.5f", "0.1f", "INFINITY"])
+
+        make = self.pick((depth > 0 and 8, None), (1, "other"), (1, "integer"), (2, "special"), (2, "bits"))
+        if make is None:
+            return instantiate(self.random.choice(FLOAT_TEMPLATES), self.random, datatype,
+                               lambda: self.any_float(datatype, depth - 1), constant)
+        if make == "other":
+            return cast(datatype, self.any_float(datatype.with_base(self.random.choice(["half", "float"])), depth - 1))
+        if make == "integer":
+            return cast(datatype, self.integer(self.choices.integer_type(datatype.lanes), 0))
+        if make == "special":
+            lanes = [Node(f"({datatype.base})specials[", self.index(16, 0), "]") for _ in range(datatype.lanes)]
+            return Node(f"({datatype})(", joined(lanes), ")")
+        return cast(datatype, cast(datatype.with_base("float"), self.integer(datatype.with_base("short"), 0)),
+                    " * 0.001f")
 
     # Memory
 

@@ -1,13 +1,14 @@
 """From a seed to one kernel with its types, tables and functions. Run this file with a seed to see the source."""
 
+import re
 import sys
 from dataclasses import dataclass
 from random import Random
 
 from datatypes import EXACT_UP_TO, INTEGERS, UINT, Array, Number, Record, leaves, number
 from expressions import pointer_type
-from scope import (GROUP_SIZE, POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE, WINDOW_STEP, Choices, Function,
-                   Pointer, Scope, Variable)
+from scope import (GROUP_COUNT, GROUP_SIZE, POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE, WINDOW_STEP,
+                   Choices, Function, Pointer, Scope, Variable)
 from statements import COUNTER_OPERATIONS, FUEL, Context, Statements, observe
 from tree import Node, declaration, indented, joined, statement
 
@@ -15,6 +16,15 @@ BATCH = 20  # seeds that share a file, and so their compiler options
 LARGEST_RECORD = 256
 POOL_STEPS = (POOL_SIZE - WINDOW_SIZE) // WINDOW_STEP
 
+IEEE_PRELUDE = """#pragma OPENCL FP_CONTRACT OFF
+#ifdef CHECK_IEEE
+#define IEEE(...) __VA_ARGS__
+#else
+#define IEEE(...)
+#endif
+constant float specials[] = {0.0f, -0.0f, 1, -1, 0.5f, 2.5f, __builtin_nanf(""), -__builtin_nanf(""), INFINITY,
+                             -INFINITY, 1e-40f, -1e-6f, 65520, 3e38f, 0x1p31f, -0x1p31f};
+"""
 PRELUDE = ("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
            + "".join(f"typedef {base}{lanes} __attribute__((may_alias)) any_{base}{lanes};\n"
                      for base in INTEGERS for lanes in ("", 2, 3, 4, 8, 16))
@@ -45,6 +55,16 @@ class Program:
         """Passing structs and vectors from C would depend on the host's calling convention."""
         values = "".join(f", {text}" for text, _ in self.values)
         return f"void host_{self.kernel}({BUFFER_PARAMETERS}) {{ {self.kernel}({BUFFER_NAMES}{values}); }}\n"
+
+
+def with_prelude(programs):
+    """The programs' source, after what it uses of the prelude."""
+    source = "".join(str(program.tree) for program in programs)
+    names, kept = set(re.findall(r"(?:any|mix)_\w+", source)) | {"mix_in"}, ""
+    for line in PRELUDE.splitlines(keepends=True):
+        name = re.search(r"(any|mix)_\w+", line)
+        kept += line * (not name or name[0] in names)
+    return kept + IEEE_PRELUDE * ("IEEE(" in source) + indented(source)
 
 
 def filling(choices, size):
@@ -285,8 +305,9 @@ def make_kernel(choices, tables, name):
         text, data = datatype.random_value(random)
         heads.append(f"{datatype} {parameter}")
         values.append((f"({datatype})" * isinstance(datatype, Record) + text, data))
-        writer.add_variable(Variable(parameter, datatype, is_writable=choices.chance(0.3)))
-        if isinstance(datatype, Number):
+        is_writable = choices.chance(0.3)
+        writer.add_variable(Variable(parameter, datatype, is_writable=is_writable))
+        if isinstance(datatype, Number) and not is_writable:
             writer.scope.uniform_values.append(f"(uint){parameter}" + ".s0" * (datatype.lanes > 1))
     if choices.has("windows"):
         add_kernel_pools(writer)
@@ -297,7 +318,9 @@ def make_kernel(choices, tables, name):
     writer.declare_locals(random.randint(25, 60) if spills else random.randint(2, 6), random.randrange(3))
     body = writer.body(random.choice([4, 6, 8, 12, 16, 24]), choices.has("barriers"))
     return Node(f"kernel void {name}({', '.join(heads)})\n{{\n",
-                "uint hash = ((global const any_uint *)input)[get_global_id(0)];\n", body,
+                "uint hash = ((global const any_uint *)input)[get_global_id(0)];\n",
+                declaration("uint ieee_hash = 0;"), body,
+                statement(f"IEEE(hashes[{GROUP_SIZE * GROUP_COUNT} + get_global_id(0)] ^= ieee_hash;)"),
                 "hashes[get_global_id(0)] = hash;\n}\n"), values
 
 
@@ -313,4 +336,4 @@ def generate(seed):
 
 
 if __name__ == "__main__":
-    print(PRELUDE + indented(str(generate(int(sys.argv[1])).tree)), end="")
+    print(with_prelude([generate(int(sys.argv[1]))]), end="")

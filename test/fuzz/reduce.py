@@ -1,13 +1,12 @@
 """Shrinks a failing program, and writes it as an execution test."""
 
-import re
 import zlib
 from collections import deque
 
-from check import BUFFERS, INITIAL, INITIAL_BYTES, ITEMS, OUTPUTS, SCRATCH_SIZE
-from generate import PRELUDE
+from check import BUFFERS, INITIAL, INITIAL_BYTES, ITEMS, OUTPUTS, SCRATCH_SIZE, expected
+from generate import with_prelude
+from runner import TARGET_OF_DEVICE
 from scope import GROUP_SIZE, POOL_SIZE
-from tree import indented
 
 
 def descendants_of_kind(node, kind):
@@ -75,35 +74,22 @@ def reduce(root, still_fails):
         pass
 
 
-def used_prelude(source):
-    kept = ""
-    for line in reversed(PRELUDE.splitlines(keepends=True)):
-        name = re.search(r"any_\w+|mix_\w+", line)
-        if re.search(rf"\b{name[0]}\b" if name else "half", source + kept):
-            kept = line + kept
-    return kept
-
-
-def output_text(name, result):
-    if (result[name] == INITIAL[name]).all():
+def output_text(name, values):
+    if (values == INITIAL[name]).all():
         return f"InOut(initial['{name}'], initial['{name}'])"
-    if result[name].size <= ITEMS:
-        return f"InOut(initial['{name}'], {result[name].tolist()})"
-    return f"InOut(initial['{name}'], lambda got: zlib.crc32(got) == {zlib.crc32(result[name]):#x})"
+    if values.size <= 2 * ITEMS:
+        return f"InOut(initial['{name}'], {values.tolist()})"
+    return f"InOut(initial['{name}'], lambda got: zlib.crc32(got) == {zlib.crc32(values):#x})"
 
 
 def as_test(program, result, device, options, fault):
-    source = indented(str(program.tree))
-    arguments = [*(output_text(name, result) for name in OUTPUTS), f"InOut(np.zeros({SCRATCH_SIZE}, uint8), None)",
+    arguments = [*(output_text(name, expected(result, name, options)) for name in OUTPUTS),
+                 f"InOut(np.zeros({SCRATCH_SIZE}, uint8), None)",
                  f"initial['input'], initial['table'], Local({GROUP_SIZE * POOL_SIZE})",
                  *(f"Value(bytes.fromhex('{data.hex()}'))" for _, data in program.values)]
-    language = " ".join(option for option in options if option.startswith(("-w", "-O", "-cl-std", "-cl-fast")))
-    layout = " ".join(option for option in options if option not in language.split())
-    lines = [f"// Reduced from seed {program.seed}, which failed on {device} with {fault}.", "",
-             used_prelude(source), source, "/* TEST", "import zlib", f"options('{language}')",
-             *[f"if target == '{'bifrost' if device == 'sim' else 'vulkan'}':",
-               f"    options('{layout}')"] * bool(layout),
-             f"initial = {INITIAL_BYTES}.view({BUFFERS.descr})[0]",
-             f"run('{program.kernel}', {ITEMS},", *(f"    {argument}," for argument in arguments),
-             f"    local={GROUP_SIZE})", "*/", ""]
-    return "\n".join(lines)
+    return "\n".join([
+        f"// Reduced from seed {program.seed}: {fault}.", "", with_prelude([program]), "/* TEST", "import zlib",
+        f"only('{TARGET_OF_DEVICE.get(device, 'vulkan')}')", f"options('{' '.join(options)}')",
+        f"initial = {INITIAL_BYTES}.view(\n    {BUFFERS.descr})[0]",
+        f"run('{program.kernel}', {ITEMS},", *(f"    {argument}," for argument in arguments),
+        f"    local={GROUP_SIZE})", "*/", ""])

@@ -8,7 +8,7 @@ from datatypes import INTEGERS, number
 # Each seed leaves out a random part of these, since a feature that is always present hides faults in the others.
 FEATURES = ("narrow", "long", "vectors", "wide_vectors", "float", "half", "builtins", "division", "records", "windows",
             "stored_pointers", "record_pointers", "loops", "switch", "goto", "calls", "barriers", "atomics", "streams",
-            "restrict")
+            "restrict", "idioms", "special_floats")
 
 GROUP_SIZE, GROUP_COUNT = 12, 2  # a group is more than one warp, and ends in part of one
 # A pool is 64 bytes, aligned to 16, that only one work-item writes. A window is a pointer to 32 aligned bytes of one.

@@ -1,5 +1,6 @@
 """Random statements. Every loop is bounded, every backward goto spends fuel, and no two work-items race."""
 
+import re
 from dataclasses import dataclass, replace
 
 from datatypes import INT, UINT, ULONG, Number, Record, number
@@ -69,6 +70,7 @@ class Statements(Expressions):
         make = self.pick(
             (6, self.assignment), (2, self.observation), (4, self.store),
             (2 * bool(self.scope.floats), self.float_update), (1.5 * bool(spaces), self.store_run),
+            (2 * self.has("special_floats") * self.scope.is_kernel, self.special_observation),
             (2 * self.has("streams") * self.scope.is_kernel, self.sum_of_products),
             (self.has("records"), self.copy), (1.5 * bool(self.scope.pointers), self.repointing),
             (self.has("vectors") * bool(spaces), self.vector_store), (self.has("atomics"), self.atomic),
@@ -112,6 +114,20 @@ class Statements(Expressions):
     def observation(self, _context):
         datatype = self.choices.integer_type()
         return observe(self.scope.hash, self.integer(datatype, self.depth()), datatype)
+
+    def special_observation(self, _context):
+        """Vulkan promises too little about special values, so these go to a hash of their own, under IEEE()."""
+        datatype = number(self.random.choice(["half", "float"]), self.random.choice([1, 1, 2]))
+        value = self.any_float(datatype, self.depth())
+        if self.chance(0.2):
+            result = self.choices.integer_type(datatype.lanes)
+            return Node("IEEE(", observe("ieee_hash", call(f"convert_{result}_sat", value), result), ")")
+        # Either zero may come from fmin, fmax and clamp. Adding zero makes both positive.
+        zero = "0.0f" if re.search("fmin|fmax|clamp", str(value)) else "-0.0f"
+        wide = datatype.with_base("float")
+        return Node(f"IEEE({{ {wide} result = ", cast(wide, value), f" + {zero}; ",
+                    observe("ieee_hash", f"as_{wide.unsigned()}(result != result ? ({wide})7 : result)",
+                            wide.unsigned()), " })")
 
     def store(self, _context):
         found = self.place(1, True)

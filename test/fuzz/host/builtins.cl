@@ -23,6 +23,7 @@ typedef __int128 wide;
 #define IS_SIGNED(T) ((T)-1 < 0)
 #define HIGHEST(T) (((wide)1 << (BITS(T) - IS_SIGNED(T))) - 1)
 #define SATURATE(T, value) limit(value, IS_SIGNED(T) ? -HIGHEST(T) - 1 : 0, HIGHEST(T))
+#define WHOLE(a) (a != a ? 0 : a > 0x1p70f ? (wide)1 << 70 : a < -0x1p70f ? -((wide)1 << 70) : (wide)a)
 
 static wide limit(wide value, wide low, wide high)
 {
@@ -31,7 +32,7 @@ static wide limit(wide value, wide low, wide high)
 
 #define CONVERT(n, R, T, suffix) DEFINE R##n convert_##R##n##suffix(T##n a) LANES(n, R, convert_##R##suffix(a[i]))
 #define CONVERSION(R, T, suffix, value) DEFINE R convert_##R##suffix(T a) { return value; } VECTORS(CONVERT, R, T, suffix)
-#define TO_INTEGER(R, T) CONVERSION(R, T, , (R)a) CONVERSION(R, T, _sat, SATURATE(R, a))
+#define TO_INTEGER(R, T) CONVERSION(R, T, , (R)a) CONVERSION(R, T, _sat, SATURATE(R, WHOLE(a)))
 #define MEMORY(n, T)                                                                                                   \
     DEFINE T##n vload##n(size_t offset, const T *p) LANES(n, T, p[offset * n + i])                                     \
     DEFINE T##n vload##n(size_t offset, const constant T *p) LANES(n, T, p[offset * n + i])                            \
@@ -64,13 +65,13 @@ static wide limit(wide value, wide low, wide high)
 
 #define FLOAT(T, S)                                                                                                    \
     ANY_TYPE(T, S)                                                                                                     \
-    UNARY(fabs, T, T, a < 0 ? -a : a)                                                                                  \
+    UNARY(fabs, T, T, __builtin_fabsf(a))                                                                              \
     UNARY(floor, T, T, __builtin_floorf(a))                                                                            \
     UNARY(ceil, T, T, __builtin_ceilf(a))                                                                              \
     UNARY(trunc, T, T, __builtin_truncf(a))                                                                            \
     UNARY(rint, T, T, __builtin_rintf(a))                                                                              \
-    BINARY(fmin, T, T, b < a ? b : a)                                                                                  \
-    BINARY(fmax, T, T, a < b ? b : a)                                                                                  \
+    BINARY(fmin, T, T, b < a || a != a ? b : a)                                                                        \
+    BINARY(fmax, T, T, a < b || a != a ? b : a)                                                                        \
     TERNARY(clamp, T, fmin(fmax(a, b), c))                                                                             \
     TERNARY(mad, T, a * b + c)
 
