@@ -12,7 +12,6 @@
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Parse/Parser.h>
 #include <clang/Sema/EnterExpressionEvaluationContext.h>
-#include <clang/Sema/IdentifierResolver.h>
 #include <llvm/IR/Module.h>
 
 #include <csetjmp>
@@ -82,6 +81,8 @@ clang_subject classify(const Decl *decl)
     }
     if (type->isArrayType() && type.getAddressSpace() == LangAS::opencl_local)
         return SUBJECT_LOCAL_ARRAY;
+    if (variable->isReferenced() && !variable->hasAttr<WeakAttr>())
+        return SUBJECT_ALREADY_READ;
     const Expr *value = variable->getAnyInitializer();
     bool is_constant = value && !value->isValueDependent() && value->isEvaluatable(decl->getASTContext());
     if (is_constant && type->isBooleanType())
@@ -217,21 +218,17 @@ class Watcher
             return;
         has_annotations = has_annotations || llvm::is_contained(annotate, token.getIdentifierInfo());
         if (has_annotations)
-            if (auto *variable = dyn_cast_or_null<VarDecl>(innermost_declaration(token.getIdentifierInfo())))
-                hide_constant(variable);
-    }
-
-    NamedDecl *innermost_declaration(IdentifierInfo *name)
-    {
-        IdentifierResolver resolver(compiler.getPreprocessor());
-        auto found = resolver.begin(name);
-        return found == resolver.end() ? nullptr : *found;
+            for (NamedDecl *decl : compiler.getSema().IdResolver.decls(token.getIdentifierInfo()))
+                hide_constant(decl);
     }
 
     // Clang reports no declaration within a function as it is made, so this happens as the name is about to be used.
     // It never folds a weak variable, and cannot measure an array of unknown length.
-    void hide_constant(VarDecl *variable)
+    void hide_constant(Decl *decl)
     {
+        auto *variable = dyn_cast<VarDecl>(decl);
+        if (!variable)
+            return;
         ASTContext &context = variable->getASTContext();
         for (const auto *attribute : variable->specific_attrs<AnnotateAttr>()) {
             clang_annotation annotation = describe(variable, attribute);
@@ -241,26 +238,28 @@ class Watcher
                 hidden_lengths.emplace_back(variable, variable->getType());
                 variable->setType(
                     context.getIncompleteArrayType(array->getElementType(), ArraySizeModifier::Normal, 0));
-            } else if (!variable->hasAttr<WeakAttr>()) {
+            } else if (annotation.subject != SUBJECT_LOCAL_ARRAY && !variable->hasAttr<WeakAttr>()) {
                 variable->addAttr(WeakAttr::CreateImplicit(context));
             }
             return;
         }
     }
 
-    void show_annotations(const Decl *decl)
+    void show_annotations(Decl *decl)
     {
+        if (decl->hasAttr<AnnotateAttr>() && classify(decl) != SUBJECT_LOCAL_ARRAY)
+            hide_constant(decl);
         for (const auto *attribute : decl->specific_attrs<AnnotateAttr>()) {
             clang_annotation annotation = describe(decl, attribute);
             report(job.saw_annotation(job.user, &annotation), attribute->getLocation());
         }
         if (const auto *function = dyn_cast<FunctionDecl>(decl))
-            for (const ParmVarDecl *parameter : function->parameters())
+            for (ParmVarDecl *parameter : function->parameters())
                 show_annotations(parameter);
         if (const auto *pattern = dyn_cast<TemplateDecl>(decl); pattern && pattern->getTemplatedDecl())
             show_annotations(pattern->getTemplatedDecl());
         if (const auto *scope = dyn_cast<DeclContext>(decl))
-            for (const Decl *member : scope->decls())
+            for (Decl *member : scope->decls())
                 if (!isa<ParmVarDecl>(member))
                     show_annotations(member);
     }

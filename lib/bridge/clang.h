@@ -41,6 +41,7 @@ enum clang_subject {
     SUBJECT_SCALAR,          // an integer or floating-point variable with a constant initialiser
     SUBJECT_BOOLEAN,
     SUBJECT_LOCAL_ARRAY,
+    SUBJECT_ALREADY_READ, // a variable that Clang may have folded before it could be told not to
     SUBJECT_OTHER,
 };
 

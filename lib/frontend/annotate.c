@@ -173,9 +173,8 @@ static bool specialise_global(const struct specialiser *specialiser, const struc
                               LLVMValueRef variable)
 {
     if (attribute->subject != SUBJECT_LOCAL_ARRAY) {
-        // It was weak only to keep Clang from folding it.
-        if (LLVMGetLinkage(variable) != LLVMInternalLinkage)
-            LLVMSetLinkage(variable, LLVMWeakODRLinkage);
+        // Another file that merely declared it would read the default.
+        LLVMSetLinkage(variable, LLVMInternalLinkage);
         return !LLVMGetInitializer(variable) || specialise_reads(specialiser, attribute, variable, variable);
     }
     if (specialiser->builder)

@@ -125,6 +125,9 @@ const char *add_attribute(struct attributes *attributes, const struct clang_anno
         return arena_printf(arena, "malformed attribute '%.*s'; write %s(%s), in decimal from %u to %u",
                             (int)annotation->length, annotation->text, form->name, form->operands, form->least,
                             form->most);
+    if (attribute.kind == ATTRIBUTE_SPEC_ID && annotation->subject == SUBJECT_ALREADY_READ)
+        return "'aclspv_specid' applies only to a scalar variable with a constant initialiser, outside classes, and "
+               "must come before its first use";
     if (!(form->subjects >> annotation->subject & 1))
         return arena_printf(arena, "'%s' applies only to %s", form->name, form->subject_names);
     attribute.name = arena_string(arena, annotation->name, annotation->name_length);

@@ -12,6 +12,9 @@ constant int sixth NOTE("aclspv_binding(1)") = 5; // expected-error {{unsupporte
 constant int2 pair NOTE("aclspv_specid(5)") = 5; // expected-error {{applies only to a scalar variable}}
 constant int foreign NOTE("another_tool(1)") = 5;
 constant int copy = first; // expected-error {{not a compile-time constant}}
+extern constant int late;
+int early(void) { return late; }
+constant int late NOTE("aclspv_specid(20)") = 1; // expected-error {{before its first use}}
 
 NOTE("aclspv_wrkgroup_size(1, 1, 1)") void helper( // expected-error {{applies only to a kernel}}
     global int *p NOTE("aclspv_set(1)")) // expected-error {{applies only to a kernel's buffer}}
