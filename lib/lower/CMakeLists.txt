@@ -12,6 +12,7 @@ aclc_component(lower
     splitter.c
     uses.c
     verify.c
+    legalise/constant_expressions.c
     legalise/expand_operations.c
     legalise/make_reducible.c
     legalise/memory_functions.c

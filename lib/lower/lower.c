@@ -60,7 +60,8 @@ static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
     bridge_remove_unreachable_blocks(function);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&
            RUN_OUR_PASS(lowering, function, expand_memory_functions) &&
-           RUN_OUR_PASS(lowering, function, split_aggregates);
+           RUN_OUR_PASS(lowering, function, split_aggregates) &&
+           RUN_OUR_PASS(lowering, function, expand_constant_expressions);
 }
 
 // InstCombine takes quadratic time on the comparisons that a long switch becomes.
@@ -82,8 +83,10 @@ static bool should_keep_switches(const struct lowering *lowering, LLVMValueRef f
 static bool legalise(struct lowering *lowering, LLVMValueRef function)
 {
     bridge_remove_unreachable_blocks(function);
-    return RUN_OUR_PASS(lowering, function, split_aggregates) && RUN_OUR_PASS(lowering, function, expand_operations) &&
-           RUN_OUR_PASS(lowering, function, split_vectors) && RUN_OUR_PASS(lowering, function, split_integers);
+    return RUN_OUR_PASS(lowering, function, split_aggregates) &&
+           RUN_OUR_PASS(lowering, function, expand_constant_expressions) &&
+           RUN_OUR_PASS(lowering, function, expand_operations) && RUN_OUR_PASS(lowering, function, split_vectors) &&
+           RUN_OUR_PASS(lowering, function, split_integers);
 }
 
 // Lowering exposes much to share and to hoist, and no driver will do it for us.

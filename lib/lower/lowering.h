@@ -97,6 +97,7 @@ function_pass sink_displacements;
 function_pass expand_foreign_intrinsics;
 function_pass expand_memory_functions;
 function_pass split_aggregates;
+function_pass expand_constant_expressions;
 bool lower_pointers(struct lowering *lowering);
 function_pass expand_operations;
 function_pass split_vectors;

@@ -236,26 +236,6 @@ static bool lower_function(struct module_memory *module, LLVMValueRef original)
     return true;
 }
 
-static void note_expressions(struct arena *arena, LLVMValueRef value, value_list *expressions)
-{
-    if (LLVMIsAConstantExpr(value))
-        vector_push(arena, expressions, value);
-    if (LLVMIsAConstantExpr(value) || LLVMIsAConstantVector(value))
-        for (int i = 0; i < LLVMGetNumOperands(value); i++)
-            note_expressions(arena, LLVMGetOperand(value, (unsigned)i), expressions);
-}
-
-static void expand_constant_expressions(struct module_memory *memory, const value_list *functions)
-{
-    value_list expressions = {0};
-    vector_for_each (function, functions)
-        for_each_instruction_in_function (instruction, *function)
-            for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
-                note_expressions(&memory->arena, LLVMGetOperand(instruction, (unsigned)i), &expressions);
-    if (expressions.count)
-        bridge_expand_constant_expressions(expressions.items, expressions.count);
-}
-
 static void remove_globals(LLVMModuleRef module)
 {
     for (LLVMValueRef global; (global = LLVMGetFirstGlobal(module));) {
@@ -267,7 +247,6 @@ static void remove_globals(LLVMModuleRef module)
 static bool lower_module(struct module_memory *memory)
 {
     value_list functions = defined_functions(&memory->arena, memory->lowering->module);
-    expand_constant_expressions(memory, &functions);
     if (!place_module_data(memory))
         return false;
     vector_for_each (function, &functions)
