@@ -1,5 +1,4 @@
-// InstCombine leaves a constant bitcast from a one-lane vector as the operand of a phi.
-// Reduced from seed 5145: aclbi: cannot compile this operation: = phi x [ bitcast.
+// Reduced from seed 5145: InstCombine leaves a constant bitcast from a one-lane vector as the operand of a phi.
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef uint __attribute__((may_alias)) any_uint;
