@@ -142,17 +142,17 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
     {
         if (speed)
             *speed = 1;
-        return model.can_merge_access(model.context, bits / 8, alignment.value(), space);
+        return model.can_merge_access(model.context, /*is_load=*/true, bits / 8, alignment.value(), space);
     }
 
     bool isLegalToVectorizeLoadChain(unsigned bytes, Align alignment, unsigned space) const override
     {
-        return model.can_merge_access(model.context, bytes, alignment.value(), space);
+        return model.can_merge_access(model.context, /*is_load=*/true, bytes, alignment.value(), space);
     }
 
     bool isLegalToVectorizeStoreChain(unsigned bytes, Align alignment, unsigned space) const override
     {
-        return isLegalToVectorizeLoadChain(bytes, alignment, space);
+        return model.can_merge_access(model.context, /*is_load=*/false, bytes, alignment.value(), space);
     }
 };
 

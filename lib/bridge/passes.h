@@ -50,7 +50,8 @@ struct cost_model {
     unsigned register_count;
     unsigned branch_cost; // in instructions: what removing a branch is worth
     struct unroll_limits (*unroll_limits)(const void *context, const struct loop_summary *loop);
-    bool (*can_merge_access)(const void *context, unsigned bytes, unsigned alignment, unsigned address_space);
+    bool (*can_merge_access)(const void *context, bool is_load, unsigned bytes, unsigned alignment,
+                             unsigned address_space);
     bool (*is_free_address)(const void *context, bool has_base, int64_t offset, int64_t index_scale);
     bool (*is_cheaper_induction)(const void *context, const struct induction_cost *a, const struct induction_cost *b);
     bool (*spaces_may_alias)(unsigned first, unsigned second);

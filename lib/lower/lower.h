@@ -20,6 +20,7 @@ bool finish_function_pass(struct program *program, LLVMValueRef function, const 
 
 // A function with this string attribute is already optimised, and may stay a function when the target has calls.
 #define LIBRARY_ATTRIBUTE "acl.library"
+bool is_library_function(LLVMValueRef function);
 // The global that stands for OBJECT_PRINTF_BUFFER before lowering.
 #define PRINTF_BUFFER_NAME "acl.printf_buffer"
 

@@ -79,7 +79,7 @@ bool depends_on_company(LLVMValueRef instruction);
 void keep_loop_bodies(struct lowering *lowering, LLVMValueRef function,
                       bool (*matters)(void *context, LLVMValueRef instruction), void *context);
 bool inline_calls(struct lowering *lowering);
-bool is_library_function(LLVMValueRef function);
+
 function_pass describe_kernel;
 function_pass refuse_buffer_comparisons;
 unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function);

@@ -70,3 +70,9 @@ bool finish_pass(struct program *program, const char *name)
 {
     return finish_function_pass(program, NULL, name);
 }
+
+bool is_library_function(LLVMValueRef function)
+{
+    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LIBRARY_ATTRIBUTE,
+                                         strlen(LIBRARY_ATTRIBUTE));
+}

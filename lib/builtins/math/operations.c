@@ -40,8 +40,7 @@ static bool may_be_approximate(const struct program *program, LLVMValueRef instr
 void mark_approximate_operations(struct program *program)
 {
     for_each_function (function, program->module) {
-        bool is_in_library = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LIBRARY_ATTRIBUTE,
-                                                           strlen(LIBRARY_ATTRIBUTE));
+        bool is_in_library = is_library_function(function);
         for_each_instruction_in_function (instruction, function)
             if (may_be_approximate(program, instruction, is_in_library))
                 with_flags(instruction, LLVMFastMathApproxFunc);

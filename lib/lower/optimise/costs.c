@@ -17,12 +17,17 @@ static bool spaces_may_alias(unsigned first, unsigned second)
     return first == second || first == ADDRESS_GENERIC || second == ADDRESS_GENERIC;
 }
 
-static bool can_merge_access(const void *context, unsigned bytes, unsigned alignment, unsigned address_space)
+static bool can_merge_access(const void *context, bool is_load, unsigned bytes, unsigned alignment,
+                             unsigned address_space)
 {
     const struct target *target = &((const struct program *)context)->target;
     // Logical addressing gives local and private objects one element type, which a mix of widths would only narrow.
     if (!target->flat_local_and_private && address_space != ADDRESS_GLOBAL && address_space != ADDRESS_CONSTANT)
         return false;
+    // A misaligned load of any length is two loads of whole words.
+    bool is_buffer = address_space == ADDRESS_GLOBAL || address_space == ADDRESS_CONSTANT;
+    if (is_load && is_buffer && target->pads_buffers_to_words && bytes >= 4 * alignment)
+        return true;
     return alignment >= MIN(1U << ceil_log2(bytes), target->wide_access_alignment);
 }
 
@@ -55,7 +60,9 @@ static bool adjoins_next_iteration(const struct program *program, const struct l
 {
     uint64_t bytes = accessed_bytes(LLVMGetModuleDataLayout(program->module), access);
     int64_t stride = 0;
-    return bytes < 16 && LLVMGetAlignment(access) >= program->target.wide_access_alignment &&
+    return bytes < 16 &&
+           can_merge_access(program, LLVMIsALoadInst(access), MIN(4 * (unsigned)bytes, 16), LLVMGetAlignment(access),
+                            LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(access)))) &&
            bridge_constant_stride(loop->runner, accessed_pointer(access), loop->blocks[0], &stride) &&
            (uint64_t)llabs(stride) == bytes;
 }

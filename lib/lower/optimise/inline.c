@@ -27,12 +27,6 @@ struct inliner {
     uint64_t module_size;
 };
 
-bool is_library_function(LLVMValueRef function)
-{
-    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LIBRARY_ATTRIBUTE,
-                                         strlen(LIBRARY_ATTRIBUTE));
-}
-
 static struct function_facts *callee_facts(struct inliner *inliner, LLVMValueRef instruction)
 {
     LLVMValueRef callee = called_function(instruction);

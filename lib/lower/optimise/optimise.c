@@ -71,7 +71,6 @@ static void unroll_fully(struct lowering *lowering, LLVMValueRef kernel)
 static void unroll_partly(struct lowering *lowering, LLVMValueRef kernel)
 {
     RUN_PASSES(lowering, kernel, PASS_LICM, PASS_INFER_ALIGNMENT);
-    RUN_OUR_PASS(lowering, kernel, version_loops);
     if (RUN_PASSES(lowering, kernel, PASS_LOOP_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_EARLY_CSE_MEMORY, PASS_INSTCOMBINE);
 }
@@ -84,10 +83,13 @@ static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
         unroll_fully(lowering, kernel);
     RUN_OUR_PASS(lowering, kernel, promote_arrays);
     RUN_PASSES(lowering, kernel, PASS_GVN, PASS_DSE);
-    if (is_worth_loop_passes(lowering, kernel))
+    bool has_loops = is_worth_loop_passes(lowering, kernel);
+    if (has_loops)
         unroll_partly(lowering, kernel);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);
     merge_accesses(lowering, kernel);
+    if (has_loops)
+        RUN_OUR_PASS(lowering, kernel, version_loops);
 }
 
 // What every level needs: values out of memory, so that pointers have few targets.

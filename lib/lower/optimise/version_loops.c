@@ -2,9 +2,6 @@
 // before the loop. vload4 and its kin promise only their element's alignment, yet nearly always get more.
 #include "lower/lowering.h"
 
-#include <llvm-c/DebugInfo.h>
-#include <string.h>
-
 enum { LARGEST_LOOP = 400, MOST_ACCESSES = 32 };
 
 struct candidate {
@@ -33,7 +30,8 @@ static unsigned wanted_alignment(struct lowering *lowering, LLVMValueRef instruc
     unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(instruction)));
     if (space != ADDRESS_GLOBAL && space != ADDRESS_CONSTANT)
         return 0;
-    unsigned wanted = alignment_at(lowering->target->wide_access_alignment, accessed_bytes(lowering->layout, instruction));
+    unsigned wanted =
+        alignment_at(lowering->target->wide_access_alignment, accessed_bytes(lowering->layout, instruction));
     return wanted > LLVMGetAlignment(instruction) ? wanted : 0;
 }
 
@@ -60,7 +58,8 @@ static void consider_access(struct lowering *lowering, struct versioned_loop *lo
         return;
     LLVMBuilderRef builder = lowering->builder;
     build_before(builder, LLVMGetBasicBlockTerminator(loop->preheader));
-    LLVMValueRef bits = build_with_constant(builder, LLVMAnd, LLVMBuildOr(builder, address.start, address.step, ""), wanted - 1);
+    LLVMValueRef bits =
+        build_with_constant(builder, LLVMAnd, LLVMBuildOr(builder, address.start, address.step, ""), wanted - 1);
     if (bridge_known_bits(lowering->module, bits).ones)
         return;
     loop->misaligned_bits = loop->misaligned_bits ? LLVMBuildOr(builder, loop->misaligned_bits, bits, "") : bits;
@@ -110,24 +109,6 @@ static void connect_exits(struct lowering *lowering, const struct versioned_loop
     }
 }
 
-// The copy rarely runs, so it should stay small.
-static void forbid_unrolling(struct lowering *lowering, const LLVMBasicBlockRef *blocks, unsigned count)
-{
-    static const char hint[] = "llvm.loop.unroll.disable";
-    LLVMMetadataRef name = LLVMMDStringInContext2(lowering->context, hint, strlen(hint));
-    LLVMMetadataRef self = LLVMTemporaryMDNode(lowering->context, NULL, 0);
-    LLVMMetadataRef operands[] = {self, LLVMMDNodeInContext2(lowering->context, &name, 1)};
-    LLVMMetadataRef node = LLVMMDNodeInContext2(lowering->context, operands, COUNT_OF(operands));
-    LLVMMetadataReplaceAllUsesWith(self, node);
-    unsigned kind = LLVMGetMDKindIDInContext(lowering->context, "llvm.loop", strlen("llvm.loop"));
-    for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(blocks[i]);
-        for (unsigned edge = 0; edge < LLVMGetNumSuccessors(terminator); edge++)
-            if (LLVMGetSuccessor(terminator, edge) == blocks[0])
-                LLVMSetMetadata(terminator, kind, LLVMMetadataAsValue(lowering->context, node));
-    }
-}
-
 static void version(struct lowering *lowering, const struct versioned_loop *loop)
 {
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader);
@@ -136,7 +117,7 @@ static void version(struct lowering *lowering, const struct versioned_loop *loop
         LLVMBasicBlockRef *copies = arena_array(&lowering->scratch, LLVMBasicBlockRef, loop->block_count);
         bridge_copy_blocks(loop->blocks, loop->block_count, copies);
         connect_exits(lowering, loop, copies);
-        forbid_unrolling(lowering, copies, loop->block_count);
+
         LLVMValueRef bits = LLVMBuildFreeze(lowering->builder, loop->misaligned_bits, "");
         LLVMBuildCondBr(lowering->builder, LLVMBuildIsNull(lowering->builder, bits, ""), loop->blocks[0], copies[0]);
         LLVMInstructionEraseFromParent(entry);
