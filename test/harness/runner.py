@@ -1,5 +1,6 @@
 """Carries out a test's Plan on one device: compile, validate, run every launch in one aclrun, and compare."""
 
+import re
 import resource
 import shlex
 import signal
@@ -149,6 +150,8 @@ def compile_for(device, source, options, folder, environment):
     """Returns the words that name the program to aclrun. `options` are the compiler's words."""
     if device == "opencl":
         options = [option for option in options if not option.startswith("-O")]  # OpenCL has no such option
+    if device == "mali":  # a board is one GPU, whichever the test names
+        options = shlex.split(re.sub(r"--?gpu[ =]\w+", "", shlex.join(options)))
     if device in ("opencl", "mali"):  # only these devices know what to compile for
         return [source, "--device", device, "--options", shlex.join(options)]
     if device == "sim":
