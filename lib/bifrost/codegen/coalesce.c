@@ -248,7 +248,7 @@ static bool already_holds(const struct bir_block *block, uint32_t value, struct 
     return false;
 }
 
-static void resolve_edge(struct coalescer *c, struct bir_block *from, unsigned side)
+static void find_copies(struct coalescer *c, const struct bir_block *from, unsigned side)
 {
     c->copies.count = 0;
     vector_for_each (phi, &from->successors[side]->phis) {
@@ -256,13 +256,23 @@ static void resolve_edge(struct coalescer *c, struct bir_block *from, unsigned s
         if (source.kind == BIR_VALUE ? source.index != phi->result : !already_holds(from, phi->result, source))
             vector_push(&c->scratch, &c->copies, (struct copy){phi->result, source});
     }
-    if (!c->copies.count)
-        return;
-    bool needs_block = from->successors[1] && !can_copy_before_branch(c, from, side);
-    struct bir_builder builder = bir_builder_at_end(c->function, from);
-    if (needs_block)
-        builder = bir_builder_on_edge(c->function, from, side);
-    emit_copies(c, &builder);
+}
+
+// Both edges are judged before either is split, since the block put on an edge does not say what is live there.
+static void resolve_edges(struct coalescer *c, struct bir_block *from)
+{
+    unsigned edge_count = (from->successors[0] != NULL) + (from->successors[1] != NULL);
+    bool needs_block[2] = {false, false};
+    for (unsigned side = 0; edge_count == 2 && side < 2; side++) {
+        find_copies(c, from, side);
+        needs_block[side] = c->copies.count && !can_copy_before_branch(c, from, side);
+    }
+    for (unsigned side = edge_count; side-- > 0;) {
+        find_copies(c, from, side);
+        struct bir_builder builder =
+            needs_block[side] ? bir_builder_on_edge(c->function, from, side) : bir_builder_at_end(c->function, from);
+        emit_copies(c, &builder);
+    }
 }
 
 void leave_ssa(struct bir_function *function)
@@ -288,10 +298,7 @@ void leave_ssa(struct bir_function *function)
         rename_block(&c, block);
     for (struct bir_block *block = function->entry, *next; block; block = next) {
         next = block->next;
-        for (unsigned side = 2; side-- > 0;) {
-            if (block->successors[side])
-                resolve_edge(&c, block, side);
-        }
+        resolve_edges(&c, block);
     }
     bir_for_each_block (block, function)
         block->phis.count = 0;
