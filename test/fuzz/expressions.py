@@ -171,6 +171,7 @@ class Expressions:
         return Node(f"({datatype})(", joined(pieces), ")")
 
     def condition(self, depth):
+        depth = min(depth, 1) if self.choices.is_plain else depth
         make = self.pick((5, self.ordering), (4, self.bit_test), (2 * (depth > 0), self.logical),
                          (0.5 * self.has("vectors", "builtins"), self.vote), (0.7, self.uniform_condition),
                          (len(self.choices.float_bases) * 0.7, self.float_ordering),

@@ -316,7 +316,7 @@ def make_kernel(choices, tables, name):
     add_shared_memory(writer)
     spills = choices.chance(0.08)
     writer.declare_locals(random.randint(25, 60) if spills else random.randint(2, 6), random.randrange(3))
-    body = writer.body(random.choice([4, 6, 8, 12, 16, 24]), choices.has("barriers"))
+    body = writer.body(random.choice([4, 6, 8, 12, 16, 24]) + 8 * choices.is_plain, choices.has("barriers"))
     return Node(f"kernel void {name}({', '.join(heads)})\n{{\n",
                 "uint hash = ((global const any_uint *)input)[get_global_id(0)];\n",
                 declaration("uint ieee_hash = 0;"), body,

@@ -23,8 +23,11 @@ SPACES_WITHIN = {"input": ["input", "global"], "generic": ["private", "local", "
 class Choices:
     def __init__(self, random, prefix, has_generic):
         self.random, self.prefix = random, prefix
-        density = random.uniform(0.3, 0.95)
+        # A plain program is mostly branches and copies, which makes many phis that share their sources.
+        self.is_plain = random.random() < 0.4
+        density = random.uniform(0.05, 0.4) if self.is_plain else random.uniform(0.3, 0.95)
         self.features = {feature for feature in FEATURES if random.random() < density}
+        self.features |= {feature for feature in ("loops", "switch", "goto") if self.is_plain and self.chance(0.7)}
         self.bases = INTEGERS[4:6] * 2 + INTEGERS[:4] * self.has("narrow") + INTEGERS[6:] * self.has("long")
         self.float_bases = [base for base in ("float", "half") if self.has(base)]
         self.widths = [1] * 8 + [2, 2, 3, 4, 4] * self.has("vectors") + [8, 16] * self.has("vectors", "wide_vectors")

@@ -51,7 +51,7 @@ class Statements(Expressions):
         self.most_trips = 1
 
     def depth(self):
-        return self.random.choice([1, 1, 2, 2, 3])
+        return self.random.choice([0, 1] if self.choices.is_plain else [1, 1, 2, 2, 3])
 
     def block(self, context, length=None):
         context = replace(context, depth=context.depth + 1)
@@ -64,10 +64,11 @@ class Statements(Expressions):
 
     def statement(self, context):
         self.budget -= 1
-        nests = (self.budget > 0 and context.depth < 5) / context.depth ** 0.5
+        nests = (self.budget > 0 and context.depth < 5) * (1 + self.choices.is_plain) / context.depth ** 0.5
         loops = nests * self.has("loops") * (context.trips * 2 <= MOST_TRIPS)
         spaces = self.window_spaces()
         make = self.pick(
+            (12 * self.choices.is_plain, self.moves),
             (6, self.assignment), (2, self.observation), (4, self.store),
             (2 * bool(self.scope.floats), self.float_update), (1.5 * bool(spaces), self.store_run),
             (2 * self.has("special_floats") * self.scope.is_kernel, self.special_observation),
@@ -106,6 +107,18 @@ class Statements(Expressions):
     def assignment(self, _context):
         variable = self.writable_integer()
         return self.update(*self.some_lanes(variable.text, variable.datatype))
+
+    def moves(self, _context):
+        """Rotates some variables' values, or gives each a constant or another's value."""
+        variables = [self.writable_integer() for _ in range(self.random.randint(1, 3))]
+        first, lines = variables[0], []
+        is_rotation = len(variables) > 1 and self.chance(0.3)
+        for variable, source in zip(variables, [*variables[1:], Variable("kept", first.datatype)]):
+            source = source if is_rotation else self.random.choice(self.scope.integers)
+            value = (self.fitted(source.text, source.datatype, variable.datatype) if is_rotation or self.chance(0.5)
+                     else f"({variable.datatype})({self.random.randrange(3)})")
+            lines.append(statement(variable.text, " = ", value, ";"))
+        return Node("{\n", f"{first.datatype} kept = {first.text};\n" * is_rotation, *lines, "}")
 
     def float_update(self, _context):
         variable = self.random.choice(self.scope.floats)
