@@ -170,7 +170,8 @@ bool has_one_use(LLVMValueRef value)
 bool is_convergent(LLVMValueRef instruction)
 {
     return called_intrinsic(instruction) &&
-           LLVMGetEnumAttributeAtIndex(called_function(instruction), LLVMAttributeFunctionIndex, attribute_kind("convergent"));
+           LLVMGetEnumAttributeAtIndex(called_function(instruction), LLVMAttributeFunctionIndex,
+                                       attribute_kind("convergent"));
 }
 
 const char *value_name(LLVMValueRef value)

@@ -128,9 +128,10 @@ static void check_memory_is_flat(unsigned count)
 // Room for the compiler's stack, and a little more.
 static void check_out_of_memory(void)
 {
-    unsigned long pages;
+    char line[256] = "";
     FILE *statistics = fopen("/proc/self/statm", "r");
-    EXPECT(statistics && fscanf(statistics, "%lu", &pages) == 1);
+    EXPECT(statistics && fgets(line, sizeof line, statistics));
+    unsigned long pages = strtoul(line, NULL, 10);
     struct rlimit old;
     getrlimit(RLIMIT_AS, &old);
     setrlimit(RLIMIT_AS, &(struct rlimit){pages * (unsigned long)getpagesize() + (280 << 20), old.rlim_max});

@@ -30,7 +30,8 @@ static bool test_form(enum bi_opcode opcode, const struct bi_form *form)
 {
     bool was_seen = false;
     for (unsigned i = 0; i < 400; i++) {
-        uint32_t word = form->bits | (below(1u << 20) & below(1u << 20) & ((2u << i % 20) - 1)), again;
+        uint32_t mask = below(1u << 20);
+        uint32_t word = form->bits | (mask & below(1u << 20) & ((2u << i % 20) - 1)), again;
         struct bi_instruction instruction;
         if (!bi_decode_instruction(form->unit, word, &instruction))
             continue;

@@ -31,7 +31,8 @@ static unsigned cost_of(LLVMValueRef instruction)
     case LLVMCall: {
         enum intrinsic intrinsic = called_intrinsic(instruction);
         bool is_sequence = !intrinsic || intrinsic == INTRINSIC_SQRT || intrinsic == INTRINSIC_UMUL_HIGH ||
-                           intrinsic == INTRINSIC_SMUL_HIGH || (intrinsic >= INTRINSIC_NATIVE_EXP2 && intrinsic <= INTRINSIC_NATIVE_COS);
+                           intrinsic == INTRINSIC_SMUL_HIGH ||
+                           (intrinsic >= INTRINSIC_NATIVE_EXP2 && intrinsic <= INTRINSIC_NATIVE_COS);
         return is_sequence ? 10 * words : words;
     }
     default: return words;
@@ -59,7 +60,9 @@ static unsigned select_cost(LLVMBasicBlockRef join, LLVMBasicBlockRef first, LLV
         if (LLVMCountIncoming(phi) > MOST_EDGES)
             return TOO_DEAR;
         if (incoming_from(phi, first) != incoming_from(phi, second))
-            cost += is_pointer_type(LLVMTypeOf(phi)) ? 1 : MAX(1, lane_count(LLVMTypeOf(phi)) * scalar_bits(LLVMTypeOf(phi)) / 32);
+            cost += is_pointer_type(LLVMTypeOf(phi))
+                        ? 1
+                        : MAX(1, lane_count(LLVMTypeOf(phi)) * scalar_bits(LLVMTypeOf(phi)) / 32);
     }
     return cost;
 }
@@ -91,7 +94,8 @@ static LLVMBasicBlockRef only_successor(LLVMBasicBlockRef block)
 
 static bool convert_both_sides(struct lowering *lowering, LLVMValueRef branch)
 {
-    LLVMBasicBlockRef taken = LLVMGetSuccessor(branch, 0), other = LLVMGetSuccessor(branch, 1), join = only_successor(taken);
+    LLVMBasicBlockRef taken = LLVMGetSuccessor(branch, 0), other = LLVMGetSuccessor(branch, 1),
+                      join = only_successor(taken);
     if (!join || join != only_successor(other) ||
         speculation_cost(taken) + speculation_cost(other) + select_cost(join, taken, other) > MOST_FOR_BOTH_SIDES)
         return false;
@@ -140,12 +144,14 @@ void convert_ifs(struct lowering *lowering, LLVMValueRef function)
     enum { MOST_ROUNDS = 6 };
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         bool changed = false;
-        for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function); block; block = LLVMGetPreviousBasicBlock(block)) {
+        for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function); block;
+             block = LLVMGetPreviousBasicBlock(block)) {
             LLVMValueRef branch = LLVMGetBasicBlockTerminator(block);
             if (!is_candidate(lowering, branch))
                 continue;
             build_before(lowering->builder, branch);
-            changed |= convert_both_sides(lowering, branch) || convert_one_side(lowering, branch, 0) || convert_one_side(lowering, branch, 1);
+            changed |= convert_both_sides(lowering, branch) || convert_one_side(lowering, branch, 0) ||
+                       convert_one_side(lowering, branch, 1);
         }
         if (!changed)
             return;

@@ -43,7 +43,8 @@ static unsigned narrow_access_width(LLVMValueRef pointer, uint64_t bytes, unsign
 static unsigned widths_for_memory(struct lowering *lowering, LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
-        return narrow_access_width(accessed_pointer(instruction), accessed_bytes(lowering->layout, instruction), LLVMGetAlignment(instruction));
+        return narrow_access_width(accessed_pointer(instruction), accessed_bytes(lowering->layout, instruction),
+                                   LLVMGetAlignment(instruction));
     unsigned widths = 0;
     for (unsigned i = 0; LLVMIsAMemIntrinsic(instruction) && i < 2; i++) {
         LLVMValueRef pointer = LLVMGetOperand(instruction, i);

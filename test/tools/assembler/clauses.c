@@ -53,7 +53,7 @@ static uint32_t parse_modifier(struct assembler *assembler, const char *text)
 
 static void parse_mnemonic(struct assembler *assembler, char *text, struct bi_instruction *instruction)
 {
-    for (; instruction->opcode < BI_OPCODE_COUNT; instruction->opcode++) {
+    for (; instruction->opcode < (uint16_t)BI_OPCODE_COUNT; instruction->opcode++) {
         const char *name = bi_operations[instruction->opcode].name;
         size_t length = strlen(name);
         if (strncmp(text, name, length) != 0 || (text[length] && text[length] != '.'))
