@@ -34,7 +34,7 @@ struct reader {
     const char *next;
     unsigned depth;
     // Each type but a scalar is spelt once, and is then S_, S0_, S1_ and so on.
-    struct source_type seen[MOST_COMPOUND_TYPES];
+    struct source_type seen[2 * MOST_COMPOUND_TYPES];
     unsigned seen_count;
 };
 
@@ -91,7 +91,11 @@ static bool read_type(struct reader *reader, struct source_type *type);
 static bool read_compound_type(struct reader *reader, struct source_type *type)
 {
     if (accept(reader, "P")) {
+        // Clang spells the private address space with no letters, but still counts the type that it qualifies.
+        bool is_plain_private = !after_prefix(reader->next, "U3AS") && !strspn(reader->next, "rVK");
         bool is_read = read_type(reader, type) && !type->is_pointer;
+        if (is_read && is_plain_private)
+            reader->seen[reader->seen_count++] = *type;
         type->is_pointer = true;
         return is_read;
     }

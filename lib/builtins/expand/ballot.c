@@ -111,9 +111,12 @@ static LLVMValueRef expand_mask(struct call *call)
     return mask_of(call, call->variant);
 }
 
+// A mask that is counted or searched has a bit for each lane of the largest subgroup, even in a smaller one.
 static LLVMValueRef masked_argument(const struct call *call)
 {
-    return operate(call, LLVMAnd, call->arguments[0], mask_of(call, call->variant));
+    return operate(call, LLVMAnd, call->arguments[0],
+                   call->variant == LANES_ALL ? lanes_below(call, subgroup_max_size(call))
+                                              : mask_of(call, call->variant));
 }
 
 static LLVMValueRef expand_bit_count(struct call *call)

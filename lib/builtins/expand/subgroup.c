@@ -22,7 +22,7 @@ LLVMValueRef subgroup_lane(const struct call *call)
     return ask(call, INTRINSIC_SUBGROUP_LANE);
 }
 
-static LLVMValueRef max_size(const struct call *call)
+LLVMValueRef subgroup_max_size(const struct call *call)
 {
     return fixed_size(call) ? word(call, fixed_size(call)) : ask(call, INTRINSIC_SUBGROUP_MAX_SIZE);
 }
@@ -35,7 +35,7 @@ static LLVMValueRef subgroup_id(const struct call *call)
 
 LLVMValueRef subgroup_size(const struct call *call)
 {
-    LLVMValueRef size = max_size(call);
+    LLVMValueRef size = subgroup_max_size(call);
     LLVMValueRef first = operate(call, LLVMMul, subgroup_id(call), size);
     return APPLY(call, INTRINSIC_UMIN, operate(call, LLVMSub, group_size(call, INTRINSIC_LOCAL_SIZE), first), size);
 }
@@ -57,13 +57,13 @@ static LLVMValueRef expand_size(struct call *call)
 
 static LLVMValueRef expand_max_size(struct call *call)
 {
-    return max_size(call);
+    return subgroup_max_size(call);
 }
 
 static LLVMValueRef expand_count(struct call *call)
 {
     LLVMValueRef last_item = operate_with(call, LLVMSub, group_size(call, call->variant), 1);
-    LLVMValueRef least = operate_with(call, LLVMAdd, operate(call, LLVMUDiv, last_item, max_size(call)), 1);
+    LLVMValueRef least = operate_with(call, LLVMAdd, operate(call, LLVMUDiv, last_item, subgroup_max_size(call)), 1);
     if (fixed_size(call) || call->variant != INTRINSIC_LOCAL_SIZE)
         return least;
     // Lavapipe 22.3 does not count a subgroup that is not full.
@@ -99,7 +99,7 @@ static LLVMValueRef expand_relative_shuffle(struct call *call)
 static LLVMValueRef expand_rotate(struct call *call)
 {
     LLVMValueRef lane = subgroup_lane(call);
-    LLVMValueRef mask = operate_with(call, LLVMSub, call->count > 2 ? call->arguments[2] : max_size(call), 1);
+    LLVMValueRef mask = operate_with(call, LLVMSub, call->count > 2 ? call->arguments[2] : subgroup_max_size(call), 1);
     LLVMValueRef changes = operate(call, LLVMXor, lane, operate(call, LLVMAdd, lane, call->arguments[1]));
     return read_from_lane(call, call->arguments[0],
                           operate(call, LLVMXor, lane, operate(call, LLVMAnd, changes, mask)));

@@ -5,6 +5,7 @@
 #include "builtins/call.h"
 
 LLVMValueRef subgroup_lane(const struct call *call);
+LLVMValueRef subgroup_max_size(const struct call *call);
 // Of this subgroup, which may be the work-group's last and not full.
 LLVMValueRef subgroup_size(const struct call *call);
 // Any scalar or vector, as the lane `source` holds it.

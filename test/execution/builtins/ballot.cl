@@ -46,9 +46,9 @@ def check(got):
         lane, x = item % size, values[item // size * size:][:size].tolist()
         odds, every, own = [value for value in x if value & 1], (1 << len(x)) - 1, 1 << lane
         odd = sum((value & 1) << i for i, value in enumerate(x))
-        expected = [size, 7 in x, all(x), odd, x[lane] & 1, x[1] & 1, len(x) - len(odds),
+        expected = [size, 7 in x, all(x), odd, x[lane] & 1, x[1] & 1, size - len(odds),
                     bin(odd & 2 * own - 1).count("1"), bin(odd & own - 1).count("1"),
-                    ((odd | 4) & -(odd | 4)).bit_length() - 1, (every & ~odd | 1).bit_length() - 1,
+                    ((odd | 4) & -(odd | 4)).bit_length() - 1, ((1 << size) - 1 & ~odd | 1).bit_length() - 1,
                     own, own - 1, 2 * own - 1, every & -2 * own, every & -own]
         expected += [odd, odd & -odd == own, odds[0], 0, 1, len(set(odds)) == 1, 1] if x[lane] & 1 else [0] * 7
         assert row == expected, (item, row, expected)
