@@ -55,7 +55,9 @@ static bool is_tuned_here(const struct lowering *lowering)
 
 static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
 {
-    if (is_tuned_here(lowering) && is_worth_loop_passes(lowering, function))
+    // Strength reduction takes exponential time in a chain of loops, each of which starts where the last one stopped.
+    enum { MOST_REDUCED_LOOPS = 12 };
+    if (is_tuned_here(lowering) && has_few_loops(function, MOST_REDUCED_LOOPS))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_EARLY_CSE, PASS_LICM, PASS_LOOP_REDUCE);
     bridge_remove_unreachable_blocks(function);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&

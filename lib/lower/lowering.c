@@ -36,11 +36,10 @@ bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llv
     return changed;
 }
 
-bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function)
+bool has_few_loops(LLVMValueRef function, unsigned most_loops)
 {
     enum { MOST_EDGES_TO_ONE_BLOCK = 600 };
-    // A driver makes up for most of what is skipped.
-    unsigned most_loops = lowering->target->emits_machine_code ? 256 : 96, loops = 0;
+    unsigned loops = 0;
     struct arena arena = {0};
     struct map seen = {.arena = &arena};
     block_list blocks = order_blocks(&arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
@@ -55,6 +54,12 @@ bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function)
     }
     arena_free(&arena);
     return loops && loops <= most_loops && !has_crowded_block;
+}
+
+bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function)
+{
+    // A driver makes up for most of what is skipped.
+    return has_few_loops(function, lowering->target->emits_machine_code ? 256 : 96);
 }
 
 bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name)

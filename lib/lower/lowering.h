@@ -35,6 +35,7 @@ bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llv
     run_passes(lowering, function, (const enum llvm_pass[]){__VA_ARGS__, PASS_END})
 // Whether there are loops, and few enough: LLVM's loop passes take quadratic time in their number and in their exits.
 bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function);
+bool has_few_loops(LLVMValueRef function, unsigned most_loops); // at least one
 // Runs one of our passes, and returns whether the program is still free of errors.
 typedef void function_pass(struct lowering *lowering, LLVMValueRef function);
 bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name);
