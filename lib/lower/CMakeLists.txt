@@ -27,6 +27,7 @@ aclc_component(lower
     optimise/hoist_common.c
     optimise/inline.c
     optimise/keep_loop_bodies.c
+    optimise/loop_budget.c
     optimise/optimise.c
     optimise/pin_unspecified_values.c
     optimise/polynomial.c

@@ -55,9 +55,7 @@ static bool is_tuned_here(const struct lowering *lowering)
 
 static bool prepare_pointers(struct lowering *lowering, LLVMValueRef function)
 {
-    // Strength reduction takes exponential time in a chain of loops, each of which starts where the last one stopped.
-    enum { MOST_REDUCED_LOOPS = 12 };
-    if (is_tuned_here(lowering) && has_few_loops(function, MOST_REDUCED_LOOPS))
+    if (is_tuned_here(lowering) && prepare_loop_passes(lowering, function))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_EARLY_CSE, PASS_LICM, PASS_LOOP_REDUCE);
     bridge_remove_unreachable_blocks(function);
     return RUN_OUR_PASS(lowering, function, expand_foreign_intrinsics) &&
@@ -101,7 +99,7 @@ static bool tune_for_machine(struct lowering *lowering, LLVMValueRef function)
     RUN_PASSES(lowering, function, PASS_EARLY_CSE, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
 
     RUN_OUR_PASS(lowering, function, convert_ifs);
-    bool has_loops = is_worth_loop_passes(lowering, function);
+    bool has_loops = prepare_loop_passes(lowering, function);
     if (has_loops)
         RUN_PASSES(lowering, function, PASS_LICM, PASS_EARLY_CSE);
     RUN_OUR_PASS(lowering, function, rebuild_addresses);

@@ -36,32 +36,6 @@ bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llv
     return changed;
 }
 
-bool has_few_loops(LLVMValueRef function, unsigned most_loops)
-{
-    enum { MOST_EDGES_TO_ONE_BLOCK = 600 };
-    unsigned loops = 0;
-    struct arena arena = {0};
-    struct map seen = {.arena = &arena};
-    block_list blocks = order_blocks(&arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
-    bool has_crowded_block = false;
-    vector_for_each (block, &blocks) {
-        unsigned edges = 0;
-        for_each_use (use, LLVMBasicBlockAsValue(*block)) {
-            loops += !map_get_number(&seen, LLVMGetInstructionParent(LLVMGetUser(use)));
-            has_crowded_block |= ++edges > MOST_EDGES_TO_ONE_BLOCK;
-        }
-        map_put_number(&seen, *block, true);
-    }
-    arena_free(&arena);
-    return loops && loops <= most_loops && !has_crowded_block;
-}
-
-bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function)
-{
-    // A driver makes up for most of what is skipped.
-    return has_few_loops(function, lowering->target->emits_machine_code ? 256 : 96);
-}
-
 bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name)
 {
     pass(lowering, function);

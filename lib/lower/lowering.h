@@ -33,9 +33,6 @@ void end_lowering(struct lowering *lowering);
 bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llvm_pass *passes);
 #define RUN_PASSES(lowering, function, ...)                                                                            \
     run_passes(lowering, function, (const enum llvm_pass[]){__VA_ARGS__, PASS_END})
-// Whether there are loops, and few enough: LLVM's loop passes take quadratic time in their number and in their exits.
-bool is_worth_loop_passes(struct lowering *lowering, LLVMValueRef function);
-bool has_few_loops(LLVMValueRef function, unsigned most_loops); // at least one
 // Runs one of our passes, and returns whether the program is still free of errors.
 typedef void function_pass(struct lowering *lowering, LLVMValueRef function);
 bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name);
@@ -67,6 +64,10 @@ struct kernel *kernel_of(struct program *program, LLVMValueRef function); // nul
 
 // signature.c
 struct signature read_signature(struct program *program, LLVMValueRef function);
+
+// loop_budget.c
+// Returns whether to run LLVM's loop passes, which take quadratic time in the number of loops and of their exits.
+bool prepare_loop_passes(struct lowering *lowering, LLVMValueRef function);
 
 // costs.c
 struct cost_model describe_costs(const struct program *program);

@@ -45,7 +45,7 @@ static void merge_accesses(struct lowering *lowering, LLVMValueRef kernel)
 // that may alias, and widen accesses.
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
 {
-    bool has_loops = is_worth_loop_passes(lowering, kernel);
+    bool has_loops = prepare_loop_passes(lowering, kernel);
     if (has_loops && (has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
         RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
@@ -79,11 +79,11 @@ static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
 {
     RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     RUN_OUR_PASS(lowering, kernel, convert_ifs);
-    if (is_worth_loop_passes(lowering, kernel))
+    if (prepare_loop_passes(lowering, kernel))
         unroll_fully(lowering, kernel);
     RUN_OUR_PASS(lowering, kernel, promote_arrays);
     RUN_PASSES(lowering, kernel, PASS_GVN, PASS_DSE);
-    bool has_loops = is_worth_loop_passes(lowering, kernel);
+    bool has_loops = prepare_loop_passes(lowering, kernel);
     if (has_loops)
         unroll_partly(lowering, kernel);
     RUN_PASSES(lowering, kernel, PASS_INFER_ALIGNMENT);

@@ -1,0 +1,65 @@
+// Keeps the time that LLVM's loop passes take within bounds.
+#include "lower/lowering.h"
+
+struct loop_census {
+    value_list header_phis;
+    struct map positions; // of blocks in reverse postorder, from 1
+    unsigned loop_count;
+    bool has_crowded_block;
+};
+
+static struct loop_census count_loops(struct arena *arena, LLVMValueRef function)
+{
+    enum { MOST_EDGES_TO_ONE_BLOCK = 600 };
+    struct loop_census census = {.positions.arena = arena};
+    block_list blocks = order_blocks(arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
+    for (uint32_t i = 0; i < blocks.count; i++) {
+        unsigned edges = 0;
+        bool is_header = false;
+        for_each_use (use, LLVMBasicBlockAsValue(blocks.items[i])) {
+            is_header |= !map_get_number(&census.positions, LLVMGetInstructionParent(LLVMGetUser(use)));
+            census.has_crowded_block |= ++edges > MOST_EDGES_TO_ONE_BLOCK;
+        }
+        map_put_number(&census.positions, blocks.items[i], i + 1);
+        census.loop_count += is_header;
+        if (is_header)
+            for_each_phi (phi, blocks.items[i])
+                vector_push(arena, &census.header_phis, phi);
+    }
+    return census;
+}
+
+// Scalar evolution takes exponential time on a chain of loops that each count on from where the last stopped. It does
+// not look through a freeze.
+static void hide_start(struct lowering *lowering, const struct loop_census *census, LLVMValueRef phi)
+{
+    uint32_t header = map_get_number(&census->positions, LLVMGetInstructionParent(phi));
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+        LLVMBasicBlockRef from = LLVMGetIncomingBlock(phi, i);
+        LLVMValueRef start = LLVMGetIncomingValue(phi, i), branch = LLVMGetBasicBlockTerminator(from);
+        if (map_get_number(&census->positions, from) >= header || !LLVMIsAInstruction(start) ||
+            LLVMIsAFreezeInst(start))
+            continue;
+        build_before(lowering->builder, branch);
+        LLVMValueRef hidden = LLVMBuildFreeze(lowering->builder, start, "");
+        for (unsigned edge = i; edge < LLVMCountIncoming(phi); edge++)
+            if (LLVMGetIncomingBlock(phi, edge) == from)
+                LLVMSetOperand(phi, edge, hidden);
+    }
+}
+
+bool prepare_loop_passes(struct lowering *lowering, LLVMValueRef function)
+{
+    enum { LONGEST_CHAIN = 12 };
+    struct arena arena = {0};
+    struct loop_census census = count_loops(&arena, function);
+    // A driver makes up for most of what is skipped.
+    unsigned most_loops = lowering->target->emits_machine_code ? 256 : 96;
+    bool is_worthwhile = census.loop_count && census.loop_count <= most_loops && !census.has_crowded_block;
+    if (is_worthwhile && census.loop_count > LONGEST_CHAIN)
+        vector_for_each (phi, &census.header_phis)
+            if (is_integer_type(LLVMTypeOf(*phi)))
+                hide_start(lowering, &census, *phi);
+    arena_free(&arena);
+    return is_worthwhile;
+}
