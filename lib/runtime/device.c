@@ -42,7 +42,7 @@ static bool check_argument(struct device *device, struct arena *arena, const str
         [PARAMETER_LOCAL] = "local memory", [PARAMETER_IMAGE] = "an image", [PARAMETER_SAMPLER] = "a sampler",
     };
     const struct parameter *parameter = &kernel->parameters[position];
-    if (parameter->kind == PARAMETER_UNUSED)
+    if (parameter->kind == PARAMETER_UNUSED || (parameter->may_be_address && argument->kind == PARAMETER_BUFFER))
         return true;
     const char *name = describe_parameter(arena, kernel, position);
     if (argument->kind != parameter->kind)

@@ -23,6 +23,7 @@ struct parameter {
     // Of a value; 0 when unknown. If this is the unpadded size of a 3-vector, the padded size is taken too, and the
     // other way round; the device always gets at least `size` bytes.
     uint32_t size;
+    bool may_be_address; // of a value that the program cannot tell from a buffer's address: a buffer is taken too
 };
 
 struct kernel_interface {

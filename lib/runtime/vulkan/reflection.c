@@ -83,6 +83,7 @@ struct reader {
     struct definition *definitions, nowhere;
     uint32_t id_bound, word_count, parameter_total, reflection_set;
     VECTOR(struct resource) resources;
+    bool has_addresses;
     const char *fault; // the first thing found wrong
 };
 
@@ -229,6 +230,9 @@ static void describe_argument(struct reader *reader, const uint32_t *instruction
         complain(reader, "an argument has no size");
     parameter->kind = form->parameter;
     parameter->size = form->parameter == PARAMETER_VALUE ? item->size : 0;
+    // The reflection has no instruction for an address in a storage buffer.
+    parameter->may_be_address =
+        reader->has_addresses && item->route == ROUTE_STORAGE_BLOCK && item->size == sizeof(uint64_t);
 
     uint32_t info_index = FIRST_OPERAND + (uint32_t)strlen(form->operands);
     if (info_index >= length_of(instruction))
@@ -382,6 +386,7 @@ static void read_instruction(struct reader *reader, const uint32_t *instruction)
         if (!strncmp(text_at(reader, instruction, 2), set_name, sizeof set_name - 1))
             reader->reflection_set = instruction[1];
         break;
+    case SpvOpMemoryModel: reader->has_addresses = word_at(reader, instruction, 1) != SpvAddressingModelLogical; break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: read_execution_mode(reader, instruction); break;
     case SpvOpDecorate: read_decoration(reader, instruction); break;
