@@ -12,6 +12,17 @@ static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
     return false;
 }
 
+// The guard against a zero divisor would hide from a driver that a shift will do.
+static bool divides_by_variable(LLVMValueRef function)
+{
+    for_each_instruction_in_function (instruction, function) {
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+        if ((opcode == LLVMUDiv || opcode == LLVMURem) && !LLVMIsConstant(LLVMGetOperand(instruction, 1)))
+            return true;
+    }
+    return false;
+}
+
 // Clang gives a loop metadata only for a pragma.
 static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
 {
@@ -50,7 +61,7 @@ static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
         RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
     // A private array that only copies a constant one can be read from that, and a 64-bit size_t can often be narrowed.
-    if (has_instruction(kernel, LLVMAlloca) || lowering->target->pointer_bits == 64)
+    if (has_instruction(kernel, LLVMAlloca) || lowering->target->pointer_bits == 64 || divides_by_variable(kernel))
         RUN_PASSES(lowering, kernel, PASS_INSTCOMBINE, PASS_SIMPLIFYCFG);
     if (has_loops)
         RUN_PASSES(lowering, kernel, PASS_LOOP_ROTATE, PASS_LICM, PASS_SIMPLIFYCFG);
