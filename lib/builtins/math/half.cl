@@ -10,9 +10,10 @@ OVERLOAD half nan(ushort code)
 
 OVERLOAD half nextafter(half x, half y)
 {
-    ushort step = (x < y) != (as_short(x) < 0) ? 1 : -1;
-    ushort next = x == 0 ? (as_ushort(y) & 0x8000) | 1 : as_ushort(x) + step;
-    return x == y ? y : __builtin_isunordered(x, y) ? (half)NAN : as_half(next);
+    ushort from = as_ushort(x) & 0x7FFF, to = as_ushort(y) & 0x7FFF;
+    ushort step = (as_short(x) < 0) == (as_short(y) < 0) && to > from ? 1 : -1;
+    ushort next = from ? as_ushort(x) + step : (as_ushort(y) & 0x8000) | 1;
+    return __builtin_isunordered(x, y) ? (half)NAN : as_ushort(x) == as_ushort(y) || !(from | to) ? y : as_half(next);
 }
 
 OVERLOAD float fract(float x, float *whole);

@@ -32,11 +32,13 @@ OVERLOAD real nan(word code)
     return from_bits(code | bits_of(NAN));
 }
 
+// On the bits, because a comparison may take a subnormal for zero.
 OVERLOAD real nextafter(real x, real y)
 {
-    word step = (x < y) != has_sign_bit(x) ? 1 : -1;
-    real next = x == 0 ? flip_sign(from_bits(1), bits_of(y)) : from_bits(bits_of(x) + step);
-    return x == y ? y : __builtin_isunordered(x, y) ? NAN : next;
+    word from = bits_of(x) << 1, to = bits_of(y) << 1;
+    word step = has_sign_bit(x) == has_sign_bit(y) && to > from ? 1 : -1;
+    real next = from ? from_bits(bits_of(x) + step) : flip_sign(from_bits(1), bits_of(y));
+    return __builtin_isunordered(x, y) ? NAN : bits_of(x) == bits_of(y) || !(from | to) ? y : next;
 }
 
 // Adding the number just below one half carries for exactly the fractions from one half up.
