@@ -45,11 +45,6 @@ bool is_lowered_access(LLVMValueRef value)
     return intrinsic == INTRINSIC_LOAD || intrinsic == INTRINSIC_STORE || intrinsic == INTRINSIC_ATOMIC;
 }
 
-const char *intrinsic_name(enum intrinsic intrinsic)
-{
-    return table[intrinsic].name;
-}
-
 bool intrinsic_is_optional(enum intrinsic intrinsic)
 {
     return table[intrinsic].is_optional;

@@ -48,7 +48,6 @@ enum image_property { IMAGE_WIDTH, IMAGE_HEIGHT, IMAGE_DEPTH, IMAGE_LAYERS, IMAG
 enum intrinsic called_intrinsic(LLVMValueRef value);
 // The intrinsic that a function name stands for, whatever type suffix follows.
 enum intrinsic intrinsic_named(const char *name, size_t length);
-const char *intrinsic_name(enum intrinsic intrinsic);
 bool intrinsic_is_optional(enum intrinsic intrinsic);
 // Whether its result depends on its operands alone.
 bool intrinsic_is_arithmetic(enum intrinsic intrinsic);

@@ -66,6 +66,11 @@ unsigned scalar_bits(LLVMTypeRef type)
     }
 }
 
+unsigned value_bits(LLVMValueRef value)
+{
+    return scalar_bits(LLVMTypeOf(value));
+}
+
 LLVMTypeRef vector_of(LLVMTypeRef scalar, unsigned lanes)
 {
     return lanes == 1 ? scalar : LLVMVectorType(scalar, lanes);

@@ -46,6 +46,7 @@ unsigned member_count(LLVMTypeRef type); // 0 for a scalar
 // The alignment that remains `offset` bytes past an address.
 unsigned alignment_at(unsigned alignment, uint64_t offset);
 
+unsigned value_bits(LLVMValueRef value); // scalar_bits of its type
 LLVMValueRef splat_constant(LLVMTypeRef type, LLVMValueRef lane);
 // An integer constant in every lane, truncated to the lane's width.
 LLVMValueRef constant_of(LLVMTypeRef type, uint64_t value);

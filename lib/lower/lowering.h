@@ -53,6 +53,7 @@ bool order_functions(struct program *program, struct arena *arena, value_list *f
 // Reverse postorder from the roots, within `region` unless that is null.
 block_list order_blocks(struct arena *arena, const LLVMBasicBlockRef *roots, uint32_t root_count,
                         const struct map *region);
+block_list order_reachable_blocks(struct arena *arena, LLVMValueRef function);
 // A function's instructions, each after its operands unless it is a phi.
 value_list order_instructions(struct arena *arena, LLVMValueRef function);
 

@@ -90,9 +90,14 @@ block_list order_blocks(struct arena *arena, const LLVMBasicBlockRef *roots, uin
     return order;
 }
 
+block_list order_reachable_blocks(struct arena *arena, LLVMValueRef function)
+{
+    return order_blocks(arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
+}
+
 value_list order_instructions(struct arena *arena, LLVMValueRef function)
 {
-    block_list blocks = order_blocks(arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
+    block_list blocks = order_reachable_blocks(arena, function);
     value_list instructions = {0};
     vector_for_each (block, &blocks)
         for_each_instruction (instruction, *block)

@@ -132,7 +132,7 @@ static void reduce_component(struct reducer *reducer, const block_list *componen
 void make_reducible(struct lowering *lowering, LLVMValueRef function)
 {
     struct reducer reducer = {.lowering = lowering, .arena = &lowering->scratch};
-    block_list all = order_blocks(reducer.arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
+    block_list all = order_reachable_blocks(reducer.arena, function);
     if (is_reducible(lowering, &all))
         return;
     vector_push(reducer.arena, &reducer.regions, all);

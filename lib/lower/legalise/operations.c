@@ -12,11 +12,6 @@ bool target_has_operation(const struct target *target, enum intrinsic intrinsic,
             target->has_operation(target, intrinsic, scalar));
 }
 
-static unsigned bits_of(LLVMValueRef value)
-{
-    return scalar_bits(LLVMTypeOf(value));
-}
-
 static LLVMValueRef resize(LLVMBuilderRef builder, LLVMValueRef value, unsigned bits, bool is_signed)
 {
     return LLVMBuildIntCast2(builder, value, integers_like(LLVMTypeOf(value), bits), is_signed, "");
@@ -35,7 +30,7 @@ static LLVMValueRef choose(LLVMBuilderRef builder, LLVMIntPredicate predicate, L
 
 static LLVMValueRef sign_mask(LLVMBuilderRef builder, LLVMValueRef value)
 {
-    return build_with_constant(builder, LLVMAShr, value, bits_of(value) - 1);
+    return build_with_constant(builder, LLVMAShr, value, value_bits(value) - 1);
 }
 
 static LLVMValueRef largest_signed(LLVMBuilderRef builder, LLVMTypeRef type)
@@ -47,7 +42,7 @@ static LLVMValueRef largest_signed(LLVMBuilderRef builder, LLVMTypeRef type)
 static LLVMValueRef scan_narrow(struct lowering *lowering, enum intrinsic intrinsic, LLVMValueRef value)
 {
     LLVMBuilderRef builder = lowering->builder;
-    unsigned bits = bits_of(value);
+    unsigned bits = value_bits(value);
     LLVMValueRef result = unary(lowering, intrinsic, resize(builder, value, 32, false));
     if (intrinsic != INTRINSIC_CTPOP)
         result = build_with_constant(builder, intrinsic == INTRINSIC_CTLZ ? LLVMSub : LLVMLShr, result, 32 - bits);
@@ -58,7 +53,7 @@ static LLVMValueRef scan_narrow(struct lowering *lowering, enum intrinsic intrin
 static LLVMValueRef scan_wide(struct lowering *lowering, enum intrinsic intrinsic, LLVMValueRef value)
 {
     LLVMBuilderRef builder = lowering->builder;
-    unsigned bits = bits_of(value), rest = bits - 32;
+    unsigned bits = value_bits(value), rest = bits - 32;
     LLVMValueRef high = resize(builder, build_with_constant(builder, LLVMLShr, value, 32), rest, false);
     LLVMValueRef of_low = unary(lowering, intrinsic, resize(builder, value, 32, false));
     LLVMValueRef of_high = unary(lowering, intrinsic, high);
@@ -96,7 +91,7 @@ static LLVMValueRef count_trailing_zeros(struct lowering *lowering, LLVMValueRef
 static LLVMValueRef funnel_shift(LLVMBuilderRef builder, LLVMOpcode direction, LLVMValueRef near, LLVMValueRef far,
                                  LLVMValueRef count)
 {
-    unsigned bits = bits_of(near);
+    unsigned bits = value_bits(near);
     LLVMTypeRef type = LLVMTypeOf(near);
     LLVMOpcode back = direction == LLVMShl ? LLVMLShr : LLVMShl, reduce = is_power_of_two(bits) ? LLVMAnd : LLVMURem;
     unsigned modulus = reduce == LLVMAnd ? bits - 1 : bits;
@@ -134,7 +129,7 @@ static LLVMValueRef average(LLVMBuilderRef builder, LLVMOpcode shift, bool round
 
 static LLVMValueRef multiply_high_by_widening(LLVMBuilderRef builder, LLVMValueRef a, LLVMValueRef b, bool is_signed)
 {
-    unsigned bits = bits_of(a), wide = MAX(2 * bits, 32);
+    unsigned bits = value_bits(a), wide = MAX(2 * bits, 32);
     LLVMValueRef wide_a = resize(builder, a, wide, is_signed), wide_b = resize(builder, b, wide, is_signed);
     return resize(builder, build_with_constant(builder, LLVMLShr, LLVMBuildMul(builder, wide_a, wide_b, ""), bits),
                   bits, false);
@@ -167,7 +162,7 @@ static LLVMValueRef multiply_high_signed(struct lowering *lowering, LLVMValueRef
 
 static LLVMValueRef copy_sign(LLVMBuilderRef builder, LLVMValueRef magnitude, LLVMValueRef sign)
 {
-    LLVMTypeRef type = integers_like(LLVMTypeOf(sign), bits_of(sign));
+    LLVMTypeRef type = integers_like(LLVMTypeOf(sign), value_bits(sign));
     LLVMValueRef mask = largest_signed(builder, type);
     LLVMValueRef kept = LLVMBuildAnd(builder, LLVMBuildBitCast(builder, magnitude, type, ""), mask, "");
     LLVMValueRef taken = LLVMBuildAnd(builder, LLVMBuildBitCast(builder, sign, type, ""), LLVMConstNot(mask), "");
@@ -179,7 +174,7 @@ static LLVMValueRef expand(struct lowering *lowering, enum intrinsic intrinsic, 
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(a));
-    unsigned bits = bits_of(a);
+    unsigned bits = value_bits(a);
     switch (intrinsic) {
     case INTRINSIC_COPYSIGN: return copy_sign(builder, a, b);
     case INTRINSIC_SMIN: return choose(builder, LLVMIntSLT, a, b, a, b);

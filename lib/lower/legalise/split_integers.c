@@ -8,14 +8,9 @@ static bool is_illegal(const struct target *target, LLVMTypeRef type)
     return is_integer_type(type) && !is_legal_integer(target, scalar_bits(type));
 }
 
-static unsigned bits_of(LLVMValueRef value)
-{
-    return scalar_bits(LLVMTypeOf(value));
-}
-
 static unsigned limb_count(LLVMValueRef value)
 {
-    return (bits_of(value) + 31) / 32;
+    return (value_bits(value) + 31) / 32;
 }
 
 // A value that was not split is legal or constant, so ordinary operations take it apart.
@@ -43,7 +38,7 @@ static struct parts extend(struct splitter *splitter, LLVMValueRef value, bool i
 {
     LLVMBuilderRef builder = splitter->builder;
     struct parts source = limbs_of(splitter, value), limbs = new_parts(splitter, count);
-    unsigned spare = 32 * source.count - bits_of(value);
+    unsigned spare = 32 * source.count - value_bits(value);
     LLVMValueRef top = source.values[source.count - 1];
     if (source.count == 1 && !find_parts(splitter, value))
         top = LLVMBuildIntCast2(builder, value, splitter->lowering->i32, is_signed, "");

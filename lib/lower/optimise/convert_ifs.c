@@ -42,8 +42,7 @@ static unsigned cost_of(LLVMValueRef instruction)
 // What it costs to run `block` unconditionally. It must be reached only from one branch.
 static unsigned speculation_cost(LLVMBasicBlockRef block)
 {
-    LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block));
-    if (LLVMGetNextUse(use) || !LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)))
+    if (!has_one_use(LLVMBasicBlockAsValue(block)) || !LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)))
         return TOO_DEAR;
     unsigned cost = 0;
     for_each_instruction (instruction, block)

@@ -12,7 +12,7 @@ static struct loop_census count_loops(struct arena *arena, LLVMValueRef function
 {
     enum { MOST_EDGES_TO_ONE_BLOCK = 600 };
     struct loop_census census = {.positions.arena = arena};
-    block_list blocks = order_blocks(arena, &(LLVMBasicBlockRef){LLVMGetEntryBasicBlock(function)}, 1, NULL);
+    block_list blocks = order_reachable_blocks(arena, function);
     for (uint32_t i = 0; i < blocks.count; i++) {
         unsigned edges = 0;
         bool is_header = false;
