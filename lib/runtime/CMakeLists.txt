@@ -5,8 +5,8 @@ aclc_component(runtime
     device.c image.c library.c opencl.c printf.c scalar.c
     mali/arguments.c mali/device.c mali/images.c mali/jobs.c mali/launch.c mali/panfrost.c mali/profile.c mali/simulated.c
     mali/uniforms.c
-    vulkan/arguments.c vulkan/device.c vulkan/dispatch.c vulkan/features.c vulkan/images.c vulkan/pipeline.c
-    vulkan/reflection.c vulkan/resources.c
+    vulkan/arguments.c vulkan/commands.c vulkan/device.c vulkan/dispatch.c vulkan/features.c vulkan/images.c vulkan/pipeline.c
+    vulkan/reflection.c vulkan/resources.c vulkan/transfers.c
   USES aclc_support aclc_bifrost_sim ${ACLC_SPIRV_TOOLS} ${CMAKE_DL_LIBS} stdc++ m)
 
 # <aclc/mali.h>. It takes only the Mali device from the runtime, so it needs nothing but the C library.

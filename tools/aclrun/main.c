@@ -115,7 +115,7 @@ static bool run_step(struct command *command, struct device *device, struct devi
 
     fwrite(bytes_text(&result.printed), 1, result.printed.size, stdout);
     if (command->repeat_count || (command->shows_stats && !result.statistics.count))
-        printf("kernel_ms: %.4f\n", result.kernel_ms);
+        printf("kernel_ms: %.5f\n", result.kernel_ms);
     if (command->shows_stats)
         vector_for_each (statistic, &result.statistics)
             printf("%s: %ju\n", statistic->name, (uintmax_t)statistic->value);

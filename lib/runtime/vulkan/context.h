@@ -24,7 +24,8 @@
     F(vkDestroyDescriptorPool) F(vkAllocateDescriptorSets) F(vkUpdateDescriptorSets)                                   \
     F(vkCreateCommandPool) F(vkDestroyCommandPool) F(vkAllocateCommandBuffers) F(vkBeginCommandBuffer)                 \
     F(vkEndCommandBuffer) F(vkCmdBindPipeline) F(vkCmdBindDescriptorSets) F(vkCmdPushConstants) F(vkCmdDispatch)       \
-    F(vkCmdPipelineBarrier) F(vkCmdCopyBufferToImage) F(vkCmdCopyImageToBuffer)
+    F(vkCmdPipelineBarrier) F(vkCmdCopyBufferToImage) F(vkCmdCopyImageToBuffer) F(vkCmdCopyBuffer)                     \
+    F(vkCreateQueryPool) F(vkDestroyQueryPool) F(vkCmdResetQueryPool) F(vkCmdWriteTimestamp) F(vkGetQueryPoolResults)
 // clang-format on
 
 struct vulkan_functions {
@@ -40,6 +41,7 @@ struct vulkan_device {
     VkPhysicalDeviceProperties properties;
     VkPhysicalDeviceMemoryProperties memory;
     uint32_t queue_family;
+    uint32_t timestamp_bits; // 0 if the queue has no clock
     VECTOR(struct vulkan_program *) programs;
 };
 
@@ -103,6 +105,7 @@ struct vulkan_program {
     uint32_t subgroup_size;
     VkQueue queue;
     VkCommandBuffer commands;
+    VkQueryPool timestamps;
     VkShaderModule module;
     struct mapped_buffer *module_buffers; // in step with reflection.module_items
     struct kernel_layout *layouts;        // in step with the kernels
@@ -136,9 +139,19 @@ bool adopt(struct scope *scope, VkResult result, VkObjectType type, const void *
 void destroy_objects(struct scope *scope);
 // The buffer is at least `size` bytes long; all of it is zero past `data`, which may be null.
 bool create_buffer(struct scope *scope, const void *data, size_t size, struct mapped_buffer *buffer);
-bool allocate_memory(struct scope *scope, VkMemoryRequirements needs, bool is_mapped, VkDeviceMemory *memory);
+// A buffer in the memory that the host reads fastest.
+bool create_buffer_for_host(struct scope *scope, size_t size, struct mapped_buffer *buffer);
+bool allocate_memory(struct scope *scope, VkMemoryRequirements needs, VkMemoryPropertyFlags needed,
+                     VkMemoryPropertyFlags preferred, VkDeviceMemory *memory);
 
-// images.c. An image's texels come from and go back to `staging`; the image stays in the general layout.
+// commands.c
+bool create_queue(struct vulkan_program *program);
+bool begin_commands(const struct vulkan_program *program);
+// Afterwards the host and later commands see everything that these wrote. The time is by the device's clock if it has
+// one, which leaves out the cost of submitting.
+bool run_commands(const struct vulkan_program *program, double *milliseconds);
+
+// images.c. An image's texels come from and go to a `staging` buffer; the image stays in the general layout.
 bool create_image(struct scope *scope, const struct image *image, VkFormatFeatureFlags uses,
                   const struct mapped_buffer *staging, const char *name, struct device_image *created);
 void record_upload(const struct vulkan_program *program, const struct image *image, VkBuffer staging, VkImage handle);
@@ -162,6 +175,10 @@ bool bind_arguments(struct vulkan_launch *launch);
 const struct mapped_buffer *buffer_of(const struct vulkan_launch *launch, const struct item *item);
 // Writes what is the same for all of a launch: an argument, a fact about one, or a buffer's address.
 void write_argument_item(const struct vulkan_launch *launch, const struct item *item, uint8_t *block);
+
+// transfers.c
+bool upload_images(const struct vulkan_launch *launch);
+bool download_outputs(struct vulkan_launch *launch);
 
 // dispatch.c
 bool launch_on_vulkan(struct device *device, struct device_program *program, const struct launch *launch,

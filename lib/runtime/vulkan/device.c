@@ -31,20 +31,6 @@ static bool create_module_buffers(struct vulkan_program *program)
     return true;
 }
 
-static bool create_queue(struct vulkan_program *program)
-{
-    struct scope *scope = &program->scope;
-    scope->api->vkGetDeviceQueue(scope->logical, scope->device->queue_family, 0, &program->queue);
-    VkCommandPoolCreateInfo pool = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, NULL,
-                                    VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT, scope->device->queue_family};
-    VkCommandBufferAllocateInfo commands = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                            .commandBufferCount = 1};
-    return ADOPT(scope, COMMAND_POOL, vkCreateCommandPool, &pool, &commands.commandPool) &&
-           succeeded(scope->diagnostics,
-                     scope->api->vkAllocateCommandBuffers(scope->logical, &commands, &program->commands),
-                     "allocate a command buffer");
-}
-
 static struct device_program *load_on_vulkan(struct device *base, const struct program_source *source)
 {
     struct vulkan_device *device = (struct vulkan_device *)base;
@@ -83,8 +69,10 @@ static bool find_compute_queue(struct vulkan_device *device)
     uint32_t count = COUNT_OF(families);
     device->api.vkGetPhysicalDeviceQueueFamilyProperties(device->physical, &count, families);
     for (device->queue_family = 0; device->queue_family < count; device->queue_family++)
-        if (families[device->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT)
+        if (families[device->queue_family].queueFlags & VK_QUEUE_COMPUTE_BIT) {
+            device->timestamp_bits = families[device->queue_family].timestampValidBits;
             return true;
+        }
     return report_error(device->base.diagnostics, "%s has no compute queue", device->base.name);
 }
 

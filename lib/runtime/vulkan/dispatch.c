@@ -185,71 +185,20 @@ static bool record_region(const struct vulkan_launch *launch, const struct regio
     return true;
 }
 
-static bool begin_commands(const struct vulkan_launch *launch)
-{
-    VkCommandBufferBeginInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-    return succeeded(launch->scope.diagnostics,
-                     launch->scope.api->vkBeginCommandBuffer(launch->program->commands, &info), "record commands");
-}
-
-// Afterwards the host and later commands see everything that these wrote.
-static bool run_commands(const struct vulkan_launch *launch, double *milliseconds)
-{
-    const struct vulkan_functions *api = launch->scope.api;
-    struct vulkan_program *program = launch->program;
-    VkMemoryBarrier barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_MEMORY_WRITE_BIT,
-                               VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT};
-    api->vkCmdPipelineBarrier(program->commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
-                              VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, NULL,
-                              0, NULL);
-    VkSubmitInfo submit = {
-        .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &program->commands};
-    if (!succeeded(launch->scope.diagnostics, api->vkEndCommandBuffer(program->commands), "record commands"))
-        return false;
-    double start = clock_ms();
-    VkResult result = api->vkQueueSubmit(program->queue, 1, &submit, VK_NULL_HANDLE);
-    if (result == VK_SUCCESS)
-        result = api->vkQueueWaitIdle(program->queue);
-    *milliseconds = clock_ms() - start;
-    return succeeded(launch->scope.diagnostics, result, "run the kernel");
-}
-
 static bool run_regions(const struct vulkan_launch *launch, double *milliseconds)
 {
     span_vector across = cut_axis(launch, 0), down = cut_axis(launch, 1), deep = cut_axis(launch, 2);
     uint8_t *push = arena_allocate(launch->scope.arena, launch->layout->push_size);
-    bool is_recorded = begin_commands(launch);
+    bool is_recorded = begin_commands(launch->program);
     vector_for_each (z, &deep)
         vector_for_each (y, &down)
             vector_for_each (x, &across)
                 is_recorded = is_recorded && record_region(launch, &(struct region){{*x, *y, *z}}, push);
-    return is_recorded && run_commands(launch, milliseconds);
+    return is_recorded && run_commands(launch->program, milliseconds);
 }
 
-static bool copy_images(const struct vulkan_launch *launch,
-                        void (*record)(const struct vulkan_program *, const struct image *, VkBuffer, VkImage))
+static bool collect_printed(const struct vulkan_launch *launch, struct launch_result *result)
 {
-    bool has_begun = false;
-    vector_for_each (each, &launch->buffers) {
-        const struct bound_buffer *bound = *each;
-        if (!bound->image.handle)
-            continue;
-        if (!has_begun && !begin_commands(launch))
-            return false;
-        has_begun = true;
-        record(launch->program, &launch->request->arguments[bound->first_argument].image, bound->buffer.handle,
-               bound->image.handle);
-    }
-    return !has_begun || run_commands(launch, &(double){0});
-}
-
-static bool collect_results(const struct vulkan_launch *launch, struct launch_result *result)
-{
-    vector_for_each (bound, &launch->buffers) {
-        struct buffer *host = launch->request->arguments[(*bound)->first_argument].buffer;
-        if (host->is_output)
-            memcpy(host->data, (*bound)->buffer.data, host->size);
-    }
     const struct reflection *reflection = &launch->program->reflection;
     const struct item *item = find_module_item(reflection, CONTENT_PRINTF_BUFFER);
     if (!item)
@@ -272,9 +221,9 @@ bool launch_on_vulkan(struct device *device, struct device_program *program, con
     launch.scope = launch.program->scope;
     launch.scope.arena = &arena;
     memset(&launch.scope.objects, 0, sizeof launch.scope.objects);
-    bool has_run = launch.layout && check_range(&launch) && bind_arguments(&launch) &&
-                   copy_images(&launch, record_upload) && run_regions(&launch, &result->kernel_ms) &&
-                   copy_images(&launch, record_download) && collect_results(&launch, result);
+    bool has_run = launch.layout && check_range(&launch) && bind_arguments(&launch) && upload_images(&launch) &&
+                   run_regions(&launch, &result->kernel_ms) && download_outputs(&launch) &&
+                   collect_printed(&launch, result);
     destroy_objects(&launch.scope);
     arena_free(&arena);
     return has_run;

@@ -101,7 +101,7 @@ bool create_image(struct scope *scope, const struct image *image, VkFormatFeatur
                                   .viewType = view_type_of(image->type),
                                   .format = info.format,
                                   .subresourceRange = all_layers(image)};
-    return allocate_memory(scope, needs, false, &memory) &&
+    return allocate_memory(scope, needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &memory) &&
            succeeded(scope->diagnostics, scope->api->vkBindImageMemory(scope->logical, created->handle, memory, 0),
                      "bind memory") &&
            ADOPT(scope, IMAGE_VIEW, vkCreateImageView, &view, &created->view);

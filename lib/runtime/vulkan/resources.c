@@ -1,4 +1,4 @@
-// Object lifetimes, memory and buffers. Every buffer is mapped and coherent, so none needs a copy on the device.
+// Object lifetimes, memory and buffers. Every buffer is mapped and coherent, so the host fills it directly.
 #include "runtime/vulkan/context.h"
 
 #include "support/numbers.h"
@@ -32,6 +32,7 @@ bool succeeded(struct diagnostics *diagnostics, VkResult result, const char *act
     KIND(PIPELINE_LAYOUT, VkPipelineLayout, vkDestroyPipelineLayout)                                                   \
     KIND(PIPELINE, VkPipeline, vkDestroyPipeline)                                                                      \
     KIND(DESCRIPTOR_POOL, VkDescriptorPool, vkDestroyDescriptorPool)                                                   \
+    KIND(QUERY_POOL, VkQueryPool, vkDestroyQueryPool)                                                                  \
     KIND(COMMAND_POOL, VkCommandPool, vkDestroyCommandPool)
 // clang-format on
 
@@ -62,12 +63,11 @@ void destroy_objects(struct scope *scope)
     }
 }
 
-bool allocate_memory(struct scope *scope, VkMemoryRequirements needs, bool is_mapped, VkDeviceMemory *memory)
+bool allocate_memory(struct scope *scope, VkMemoryRequirements needs, VkMemoryPropertyFlags needed,
+                     VkMemoryPropertyFlags preferred, VkDeviceMemory *memory)
 {
     const VkPhysicalDeviceMemoryProperties *properties = &scope->device->memory;
-    VkMemoryPropertyFlags needed =
-        is_mapped ? VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT : 0;
-    const VkMemoryPropertyFlags preferences[] = {needed | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, needed};
+    const VkMemoryPropertyFlags preferences[] = {needed | preferred, needed};
     VkMemoryAllocateFlagsInfo flags = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
                                        .flags = scope->get_address ? VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT : 0};
     VkResult result = VK_ERROR_OUT_OF_DEVICE_MEMORY;
@@ -82,7 +82,8 @@ bool allocate_memory(struct scope *scope, VkMemoryRequirements needs, bool is_ma
     return adopt(scope, result, VK_OBJECT_TYPE_DEVICE_MEMORY, (const void *)memory);
 }
 
-bool create_buffer(struct scope *scope, const void *data, size_t size, struct mapped_buffer *buffer)
+static bool create_buffer_in(struct scope *scope, VkMemoryPropertyFlags preferred, const void *data, size_t size,
+                             struct mapped_buffer *buffer)
 {
     const struct vulkan_functions *api = scope->api;
     // A uniform buffer is read in units of 16 bytes.
@@ -100,7 +101,8 @@ bool create_buffer(struct scope *scope, const void *data, size_t size, struct ma
     if (!ADOPT(scope, BUFFER, vkCreateBuffer, &info, &buffer->handle))
         return false;
     api->vkGetBufferMemoryRequirements(scope->logical, buffer->handle, &needs);
-    if (!allocate_memory(scope, needs, true, &memory) ||
+    if (!allocate_memory(scope, needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+                         preferred, &memory) ||
         !succeeded(scope->diagnostics, api->vkBindBufferMemory(scope->logical, buffer->handle, memory, 0),
                    "bind memory") ||
         !succeeded(scope->diagnostics, api->vkMapMemory(scope->logical, memory, 0, VK_WHOLE_SIZE, 0, &mapping),
@@ -116,4 +118,14 @@ bool create_buffer(struct scope *scope, const void *data, size_t size, struct ma
     VkBufferDeviceAddressInfo address = {VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO, NULL, buffer->handle};
     buffer->address = scope->get_address ? scope->get_address(scope->logical, &address) : 0;
     return true;
+}
+
+bool create_buffer(struct scope *scope, const void *data, size_t size, struct mapped_buffer *buffer)
+{
+    return create_buffer_in(scope, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, data, size, buffer);
+}
+
+bool create_buffer_for_host(struct scope *scope, size_t size, struct mapped_buffer *buffer)
+{
+    return create_buffer_in(scope, VK_MEMORY_PROPERTY_HOST_CACHED_BIT, NULL, size, buffer);
 }
