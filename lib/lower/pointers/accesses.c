@@ -69,6 +69,34 @@ static struct pointer reachable_through(struct function_memory *memory, LLVMValu
     return pointer;
 }
 
+static bool has_flat_address(struct function_memory *memory, uint32_t object)
+{
+    return memory->lowering->target->flat_global && object_space(memory, object) == ADDRESS_GLOBAL;
+}
+
+// Objects that all have addresses need no branch to choose among them. The space that stands for them comes last,
+// where its selector is not tested.
+static struct pointer merge_flat_targets(struct function_memory *memory, struct pointer pointer)
+{
+    uint32_t *objects = arena_array(memory->splitter.arena, uint32_t, pointer.targets.count), count = 0;
+    for (uint32_t i = 0; i < pointer.targets.count; i++)
+        if (!has_flat_address(memory, pointer.targets.objects[i]))
+            objects[count++] = pointer.targets.objects[i];
+    if (pointer.targets.count - count < 2)
+        return pointer;
+    LLVMBuilderRef builder = memory->lowering->builder;
+    LLVMValueRef base = LLVMConstNull(memory->module->offset_type);
+    for (uint32_t i = 0; i < pointer.targets.count; i++) {
+        uint32_t object = pointer.targets.objects[i];
+        if (object == SPACE_GLOBAL || !has_flat_address(memory, object))
+            continue;
+        LLVMValueRef address = build_flat_address(memory, object);
+        base = build_select(builder, build_selects(memory, pointer, object), address, base);
+    }
+    objects[count++] = SPACE_GLOBAL;
+    return (struct pointer){{objects, count}, pointer.selector, LLVMBuildAdd(builder, base, pointer.offset, "")};
+}
+
 static bool is_invariant(struct request *request, uint32_t object)
 {
     LLVMValueRef pointer = accessed_pointer(request->instruction);
@@ -93,7 +121,7 @@ static struct access locate(struct request *request, uint32_t object)
         access.flags = ACCESS_VOLATILE;
     else if (!request->value && is_invariant(request, object))
         access.flags = ACCESS_INVARIANT;
-    if (lowering->target->flat_global && object != SPACE_GLOBAL && object_space(memory, object) == ADDRESS_GLOBAL) {
+    if (object != SPACE_GLOBAL && has_flat_address(memory, object)) {
         access.offset = LLVMBuildAdd(lowering->builder, build_flat_address(memory, object), access.offset, "");
         access.object = SPACE_GLOBAL;
     }
@@ -259,6 +287,7 @@ static void lower_memory_access(struct function_memory *memory, LLVMValueRef ins
                            "following an address that this kernel did not make needs -physical-storage-buffers");
         return;
     }
+    pointer = merge_flat_targets(memory, pointer);
     struct request request = {.memory = memory,
                               .instruction = instruction,
                               .result = is_store && !is_atomic ? NULL : type,
