@@ -45,7 +45,7 @@ def options_for(seed, device):
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
         options += ["-DCHECK_IEEE"] * ("-cl-fast-relaxed-math" not in options)
-    return options
+    return options + ["-j2"] * (device != "opencl" and random.random() < 0.25)
 
 
 def write_source(programs, path, has_host_entries=False):
@@ -73,7 +73,7 @@ def expected(result, name, options):
 
 
 def check(programs, results, device, options, folder):
-    """Returns what went wrong on the device, or None."""
+    """Returns what went wrong on the device, or None. Changes `options` if the programs need addresses."""
     plan = Plan(device)
     inputs = InOut(np.zeros(SCRATCH_SIZE, np.uint8), None), INITIAL["input"], INITIAL["table"]
     for program, result in zip(programs, results):
@@ -86,8 +86,8 @@ def check(programs, results, device, options, folder):
             run_launches(binary, plan.launches, folder, os.environ)
     except Failure as failure:
         if NEEDS_ADDRESSES.search(str(failure)) and PHYSICAL[1] not in options:
-            kept = [option for option in options if option != "-constant-args-ubo"]
-            return check(programs, results, device, kept + PHYSICAL, folder)
+            options[:] = [option for option in options if option != "-constant-args-ubo"] + PHYSICAL
+            return check(programs, results, device, options, folder)
         return str(failure)
     return None
 
