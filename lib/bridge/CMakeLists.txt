@@ -4,5 +4,6 @@ aclc_component(bridge
     clang.cpp
     passes.cpp
     failure.cpp
+    transfer.cpp
   USES aclc_llvm)
 target_compile_options(aclc_bridge PRIVATE -fno-exceptions -fno-rtti)

@@ -3,7 +3,6 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -75,10 +74,9 @@ void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position)
     unwrap<Instruction>(instruction)->moveBefore(unwrap<Instruction>(position)->getIterator());
 }
 
-void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count)
+LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression)
 {
-    convertUsersOfConstantsToInstructions(ArrayRef<Constant *>(unwrap<Constant>(constants, count), count), nullptr,
-                                          true, /*IncludeSelf=*/true);
+    return wrap(unwrap<ConstantExpr>(expression)->getAsInstruction());
 }
 
 void bridge_delete_body(LLVMValueRef function)

@@ -33,8 +33,8 @@ LLVMBasicBlockRef bridge_split_block_before(LLVMValueRef instruction);
 void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position);
 // Appends copies of `blocks` to their function. The copies refer to one another wherever the originals do.
 void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBasicBlockRef *copies);
-// Turns these constant expressions, and the constants built on them, into instructions wherever one is used.
-void bridge_expand_constant_expressions(LLVMValueRef *constants, unsigned count);
+// A new instruction, in no block, that computes a constant expression.
+LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression);
 // Empties a function, leaving a declaration.
 void bridge_delete_body(LLVMValueRef function);
 void bridge_remove_unreachable_blocks(LLVMValueRef function);

@@ -1,6 +1,7 @@
 // The public interface: a request in, a result out.
 #include "compile/compilation.h"
 #include "support/files.h"
+#include "support/threads.h"
 
 #include <llvm-c/Core.h>
 #include <stdlib.h>
@@ -114,7 +115,7 @@ const struct aclc_result *aclc_compile(const struct aclc_request *request)
     compilation->diagnostics =
         (struct diagnostics){.text.arena = &compilation->arena, .colour = request->flags & ACLC_COLOUR};
     compilation->job =
-        (struct guarded_job){.run = compile_and_tidy, .argument = compilation, .stack_size = FRONTEND_STACK_BYTES};
+        (struct guarded_job){.run = compile_and_tidy, .argument = compilation, .stack_size = COMPILER_STACK_BYTES};
     if (run_guarded(&compilation->job))
         compilation->result.log = bytes_text(&compilation->diagnostics.text);
     else // What LLVM holds may be half changed, and is not freed.

@@ -69,6 +69,8 @@ const struct option option_table[] = {
     SECTION(BOTH, "Optimisation and arithmetic"),
     OPTION(BOTH, "O", "0|1|2|3|s|z", SET_CHOICE, SETS(lower.optimisation_level, "How much to optimise (default: 2)"),
            VALUES(0, 1, 2, 3, 1, 1)),
+    OPTION(BOTH, "j", "N", SET_NUMBER,
+           SETS(lower.thread_count, "Use up to N threads, or with 0 one for each core (default: 1)")),
     FLAG(ACLSPV, "no-zero-allocas", lower.leaves_variables_unset, "Do not start small private variables at zero"),
     OPTION(BOTH, "cl-opt-disable", NULL, SET_TO, SETS(lower.optimisation_level, "The same as -O0"), VALUES(0)),
     CLANG("cl-single-precision-constant", NULL, "Unsuffixed literals are float"),

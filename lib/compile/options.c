@@ -194,7 +194,8 @@ static bool read_option(struct reader *reader, const char *word)
     size_t length = strcspn(name, "=");
     const char *value = name[length] ? name + length + 1 : NULL;
     const struct option *option = find_option(compiler, name, length);
-    if (!option && *name >= 'A' && *name <= 'Z') { // a capital, so that a misspelt -output-format is no -o
+    // Only a capital or a digit shows an attached value, so that a misspelt -output-format is no -o.
+    if (!option && ((*name >= 'A' && *name <= 'Z') || (*name && name[1] >= '0' && name[1] <= '9'))) {
         option = find_option(compiler, name, 1);
         option = option && option->value ? option : NULL;
         value = name + 1;
@@ -222,7 +223,7 @@ bool parse_options(enum aclc_target target, const string_list *words, struct opt
         .pointer_bits = 32,
         .gpu = BI_DEFAULT_GPU,
         .frontend.standard = CL_1_2,
-        .lower = {.optimisation_level = 2, .printf_buffer_size = 1 << 20},
+        .lower = {.optimisation_level = 2, .thread_count = 1, .printf_buffer_size = 1 << 20},
         .spirv = SPIRV_DEFAULT_OPTIONS,
     };
     if (!words->count)

@@ -43,20 +43,30 @@ static bool run_stages(struct compilation *compilation)
            link_operations(program) && lower(program) && emit(compilation);
 }
 
+static bool run_again(struct compilation *compilation)
+{
+    struct diagnostics *diagnostics = &compilation->diagnostics;
+    *diagnostics = (struct diagnostics){.text.arena = diagnostics->text.arena, .colour = diagnostics->colour};
+    return run_stages(compilation);
+}
+
 // Line tables cost time, so they are made only once there is an error to place.
 static void locate_errors(struct compilation *compilation)
 {
     struct diagnostics first = compilation->diagnostics;
-    compilation->diagnostics = (struct diagnostics){.text.arena = first.text.arena, .colour = first.colour};
     compilation->options.frontend.line_tables = true;
-    if (run_stages(compilation))
+    if (run_again(compilation))
         compilation->diagnostics = first;
 }
 
 bool run_pipeline(struct compilation *compilation)
 {
-    const struct options *options = &compilation->options;
+    struct options *options = &compilation->options;
     if (run_stages(compilation))
+        return true;
+    // One thread gives the same messages every time, and can do what several had to leave.
+    options->lower.thread_count = 1;
+    if (compilation->program.has_used_threads && run_again(compilation))
         return true;
     if (compilation->program.wants_line_tables && !options->frontend.line_tables && !options->input_is_ir &&
         !options->lower.print_after)

@@ -5,6 +5,7 @@
 #include "support/numbers.h"
 
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #define FEATURE_PREFIX "__opencl_c_"
 
@@ -112,6 +113,11 @@ static void settle_lowering(struct options *options, struct arena *arena)
     bool is_before_2_0 = opencl_version(options->frontend.standard) < 200;
     lower->uniform_work_groups = options->uniform_work_groups || (is_before_2_0 && !options->non_uniform_work_groups);
     lower->relaxed_math |= lower->native_math;
+    if (!lower->thread_count)
+        lower->thread_count = (unsigned)get_nprocs();
+    // Printed IR shows names and an order of declarations that depend on which thread made them.
+    if (lower->print_after || options->format == FORMAT_LOWERED_IR)
+        lower->thread_count = 1;
     struct bytes names = {.arena = arena};
     vector_for_each (name, &options->native_builtins)
         bytes_printf(&names, "%s%s", names.size ? "," : "", *name);

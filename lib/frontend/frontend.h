@@ -9,8 +9,8 @@ typedef VECTOR(const char *) string_list;
 typedef VECTOR(struct clang_file) file_list;
 
 enum {
-    MOST_SOURCE_BYTES = 64 << 20,     // in one file
-    FRONTEND_STACK_BYTES = 256 << 20, // what parse_source must be given
+    MOST_SOURCE_BYTES = 64 << 20, // in one file
+
 };
 
 enum standard { CL_1_0, CL_1_1, CL_1_2, CL_2_0, CL_3_0, CL_CXX, CL_CXX_1_0, CL_CXX_2021 };

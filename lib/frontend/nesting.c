@@ -3,6 +3,8 @@
 // stack.
 #include "frontend/nesting.h"
 
+#include "support/threads.h"
+
 #include "support/numbers.h"
 
 enum {
@@ -82,8 +84,8 @@ const char *count_token(struct nesting *nesting, enum clang_token token, size_t 
     if (token == TOKEN_PREPROCESSED && ++nesting->preprocessed_tokens > MOST_PREPROCESSED_TOKENS)
         return arena_printf(nesting->arena, "expanding the macros passes the limit of %d tokens",
                             MOST_PREPROCESSED_TOKENS);
-    if (nesting->stack_base - (uintptr_t)__builtin_frame_address(0) > FRONTEND_STACK_BYTES / 2)
-        return arena_printf(nesting->arena, "nesting passes the limit of %d MiB of stack", FRONTEND_STACK_BYTES >> 21);
+    if (nesting->stack_base - (uintptr_t)__builtin_frame_address(0) > COMPILER_STACK_BYTES / 2)
+        return arena_printf(nesting->arena, "nesting passes the limit of %d MiB of stack", COMPILER_STACK_BYTES >> 21);
     if (token == TOKEN_PREPROCESSED)
         return NULL;
     if (++nesting->parsed_tokens > MOST_PARSED_TOKENS)

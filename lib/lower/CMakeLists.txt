@@ -6,6 +6,7 @@ aclc_component(lower
     lower.c
     lowering.c
     order.c
+    parallel.c
     printf.c
     program.c
     signature.c

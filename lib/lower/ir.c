@@ -166,6 +166,14 @@ LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)
     return NULL;
 }
 
+unsigned count_instructions(LLVMValueRef function)
+{
+    unsigned count = 0;
+    for_each_instruction_in_function (instruction, function)
+        count++;
+    return count;
+}
+
 bool has_one_use(LLVMValueRef value)
 {
     LLVMUseRef use = LLVMGetFirstUse(value);
@@ -211,6 +219,13 @@ bool calls_function_named(LLVMValueRef value, const char *name)
 LLVMValueRef metadata_operand(LLVMValueRef node, unsigned index)
 {
     return node && index < LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, index) : NULL;
+}
+
+LLVMValueRef loop_hints(LLVMBasicBlockRef latch)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(latch);
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(branch));
+    return LLVMGetMetadata(branch, LLVMGetMDKindIDInContext(context, "llvm.loop", strlen("llvm.loop")));
 }
 
 LLVMValueRef global_metadata(LLVMValueRef global, const char *kind)

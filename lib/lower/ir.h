@@ -57,6 +57,7 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction); // of a load, store or 
 uint64_t accessed_bytes(LLVMTargetDataRef layout, LLVMValueRef load_or_store);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 bool has_one_use(LLVMValueRef value);
+unsigned count_instructions(LLVMValueRef function);
 // Whether `instruction` is a barrier or subgroup operation, which work-items must reach together.
 bool is_convergent(LLVMValueRef instruction);
 const char *value_name(LLVMValueRef value);
@@ -67,6 +68,8 @@ bool is_kernel(LLVMValueRef function);
 bool calls_function_named(LLVMValueRef value, const char *name);
 // Operand `index` of the metadata node `node`, which may be null; null if there is none.
 LLVMValueRef metadata_operand(LLVMValueRef node, unsigned index);
+// The node in which Clang lists the pragmas of the loop that `latch` closes, or null.
+LLVMValueRef loop_hints(LLVMBasicBlockRef latch);
 LLVMValueRef global_metadata(LLVMValueRef global, const char *kind);
 
 unsigned attribute_kind(const char *name);

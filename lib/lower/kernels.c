@@ -73,14 +73,10 @@ static bool refuse_constructors(struct program *program)
 // Refuses at once what would take the optimiser long to refuse.
 static bool check_sizes(struct program *program, const value_list *functions)
 {
-    vector_for_each (function, functions) {
-        unsigned size = 0;
-        for_each_instruction_in_function (instruction, *function)
-            size++;
-        if (size > MOST_SOURCE_INSTRUCTIONS)
+    vector_for_each (function, functions)
+        if (count_instructions(*function) > MOST_SOURCE_INSTRUCTIONS)
             return report_unsupported(program, *function, "'%s' is past the limit of %d instructions before optimising",
                                       source_name(*function), MOST_SOURCE_INSTRUCTIONS);
-    }
     return true;
 }
 

@@ -128,8 +128,7 @@ static bool finish_function(struct lowering *lowering, LLVMValueRef function)
     bridge_remove_unreachable_blocks(function);
     RUN_PASSES(lowering, function, PASS_LOOP_SIMPLIFY);
     return RUN_OUR_PASS(lowering, function, return_instead_of_unreachable) &&
-           RUN_OUR_PASS(lowering, function, drop_guards) && RUN_OUR_PASS(lowering, function, verify_lowered_form) &&
-           RUN_OUR_PASS(lowering, function, record_uses);
+           RUN_OUR_PASS(lowering, function, drop_guards) && RUN_OUR_PASS(lowering, function, verify_lowered_form);
 }
 
 static bool lower_functions(struct lowering *lowering)
@@ -139,15 +138,14 @@ static bool lower_functions(struct lowering *lowering)
     if (!order_functions(program, program->arena, &functions))
         return false;
     remove_unreached_functions(program, program->arena, &functions);
-    vector_for_each (function, &functions)
-        if (!prepare_pointers(lowering, *function))
-            return false;
-    if (!lower_pointers(lowering))
+    if (!transform_in_turn(lowering, &functions, prepare_pointers) || !lower_pointers(lowering))
         return false;
     functions = defined_functions(program->arena, program->module);
+    // Without tuning, there is too little to do to pay for handing it over.
+    if (!(is_tuned_here(lowering) ? transform_in_parallel : transform_in_turn)(lowering, &functions, finish_function))
+        return false;
     vector_for_each (function, &functions)
-        if (!finish_function(lowering, *function))
-            return false;
+        RUN_OUR_PASS(lowering, *function, record_uses);
     functions.count = 0;
     order_functions(program, program->arena, &functions);
     remove_unreached_functions(program, program->arena, &functions);

@@ -47,6 +47,13 @@ LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTy
 LLVMValueRef add_element_offset(struct lowering *lowering, LLVMValueRef element_pointer, LLVMValueRef offset,
                                 bool cannot_wrap);
 
+// parallel.c
+// A step returns whether it succeeded. It may change only its function, and may ask only for the program's options and
+// target: on another thread it is given a copy of the function, in a program that has no kernels or objects.
+typedef bool function_step(struct lowering *lowering, LLVMValueRef function);
+bool transform_in_parallel(struct lowering *lowering, const value_list *functions, function_step *step);
+bool transform_in_turn(struct lowering *lowering, const value_list *functions, function_step *step);
+
 // order.c
 // The functions that kernels reach, each after its callees. Fails on recursion.
 bool order_functions(struct program *program, struct arena *arena, value_list *functions);

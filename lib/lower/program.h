@@ -71,6 +71,7 @@ struct lower_options {
     bool uniform_work_groups;
     bool leaves_variables_unset; // -no-zero-allocas
     uint32_t printf_buffer_size;
+    unsigned thread_count;   // the most to use
     const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`
     bool verify_each;        // run LLVM's verifier after every pass
 };
@@ -86,6 +87,7 @@ struct program {
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
     bool wants_line_tables; // they would place one of the errors better
+    bool has_used_threads;  // if so, a failure may not have been reported
 };
 
 // Where an instruction or function is in the source. Without line tables, or for null, this is the start of the kernel

@@ -4,6 +4,7 @@
 #include "spirv/memory.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 struct function *function_for(struct emitter *e, LLVMValueRef value)
 {
@@ -89,6 +90,34 @@ static void emit_return(struct emitter *e, LLVMValueRef terminator)
                   value_id(e, LLVMIsAReturnInst(terminator) ? LLVMGetOperand(terminator, 0) : LLVMConstNull(type)));
 }
 
+static SpvLoopControlMask control_for_hint(LLVMValueRef hint)
+{
+    unsigned length = 0;
+    LLVMValueRef name = LLVMIsAMDNode(hint) ? metadata_operand(hint, 0) : NULL;
+    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
+    static const struct {
+        const char *name;
+        SpvLoopControlMask control;
+    } controls[] = {{"llvm.loop.unroll.disable", SpvLoopControlDontUnrollMask},
+                    {"llvm.loop.unroll.enable", SpvLoopControlUnrollMask},
+                    {"llvm.loop.unroll.full", SpvLoopControlUnrollMask}};
+    for (size_t i = 0; text && i < COUNT_OF(controls); i++)
+        if (length == strlen(controls[i].name) && !memcmp(text, controls[i].name, length))
+            return controls[i].control;
+    return SpvLoopControlMaskNone;
+}
+
+static SpvLoopControlMask loop_control(const struct node *header)
+{
+    SpvLoopControlMask control = SpvLoopControlMaskNone;
+    vector_for_each (from, &header->predecessors) {
+        LLVMValueRef hints = (*from)->order >= header->order ? loop_hints((*from)->block) : NULL;
+        for (unsigned i = 1; !control && metadata_operand(hints, i); i++) // the first is the node itself
+            control = control_for_hint(metadata_operand(hints, i));
+    }
+    return control;
+}
+
 static void emit_ending(struct emitter *e, const struct step *step)
 {
     LLVMValueRef terminator = step->decider ? LLVMGetBasicBlockTerminator(step->decider->block) : NULL;
@@ -99,7 +128,7 @@ static void emit_ending(struct emitter *e, const struct step *step)
     case END_TEST: emit_choice(e, OP(e, SpvOpLoad, type_bool(e->module), flag_variable(e, step->flag))); break;
     case END_JUMP:
         if (step->repeat)
-            STATEMENT(e, SpvOpLoopMerge, step->merge->label, step->repeat->label, SpvLoopControlMaskNone);
+            STATEMENT(e, SpvOpLoopMerge, step->merge->label, step->repeat->label, loop_control(step->code));
         STATEMENT(e, SpvOpBranch, step->next[0]->label);
     }
 }

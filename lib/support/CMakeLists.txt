@@ -1,1 +1,1 @@
-aclc_component(support SOURCES abandon.c arena.c bytes.c diagnostics.c files.c map.c vector.c)
+aclc_component(support SOURCES abandon.c arena.c bytes.c diagnostics.c files.c map.c threads.c vector.c)

@@ -8,6 +8,7 @@
 #include "bifrost/isa/rules.h"
 #include "lower/lower.h"
 #include "support/numbers.h"
+#include "support/threads.h"
 
 // Twice the threads are worth recomputing up to this share of a kernel's work.
 #define MAX_RECOMPUTED_SHARE 0.2
@@ -26,14 +27,18 @@ static const struct plan plans[] = {
     {64, 46, 0, true},   {64, 36, 0, true},   {64, 24, 0, true},  {64, 12, 0, true},
 };
 
+// One kernel. Between selection and packing it changes nothing outside itself, so that part may run on any thread.
 struct job {
     struct program *program;
     const struct kernel *kernel;
+    struct arena ssa_arena, final_arena;
+    struct bir_function *function;
+    const char *fault; // of the compiler's own
     struct bi_kernel output;
     struct spill_counts spills;
 };
 
-static bool finish(const struct job *job, struct bir_function *function, const char *pass, bool is_ssa)
+static bool finish(struct job *job, struct bir_function *function, const char *pass, bool is_ssa)
 {
     struct program *program = job->program;
     if (wants_dump(program, pass)) {
@@ -43,11 +48,11 @@ static bool finish(const struct job *job, struct bir_function *function, const c
     const char *problem =
         program->options.verify_each && !function->entry->tuples.count ? bir_validate(function, is_ssa) : NULL;
     if (problem)
-        report_unsupported(program, job->kernel->function, "internal error: invalid BIR after %s: %s", pass, problem);
-    return !program->diagnostics->error_count;
+        job->fault = arena_printf(&job->ssa_arena, "invalid BIR after %s: %s", pass, problem);
+    return !problem;
 }
 
-static bool optimise_function(const struct job *job, struct bir_function *function)
+static bool optimise_function(struct job *job, struct bir_function *function)
 {
     static const struct {
         const char *name;
@@ -108,12 +113,12 @@ static struct bir_function *fit_registers(struct job *job, struct bir_function *
         job->output.register_count = plan->registers;
         if (try_plan(job, attempt, plan, pressure))
             return finish(job, attempt, "schedule", false) ? attempt : NULL;
-        if (job->program->diagnostics->error_count)
+        if (job->fault)
             return NULL;
         // A plan that the spiller refused leaves no hope for stricter ones.
         may_halve &= attempt->registers != NULL;
     }
-    report_unsupported(job->program, job->kernel->function, "internal error: no assignment of registers was found");
+    job->fault = "no assignment of registers was found";
     return NULL;
 }
 
@@ -136,32 +141,58 @@ static bool within_limits(const struct job *job)
            within_limit(job, group_size, BI_MAX_GROUP_SIZE, "work-items in a group");
 }
 
-static bool pack(struct job *job, struct bir_function *function)
+static bool start_job(struct job *job, const struct bifrost_options *options, struct bi_binary *binary)
 {
-    struct program *program = job->program;
-    job->output.private_size = function->private_size;
-    const char *problem = pack_function(program->arena, function, &job->output);
-    if (problem)
-        return report_unsupported(program, job->kernel->function, "internal error: %s", problem);
-    return within_limits(job) &&
-           (!program->options.verify_each || bi_check_kernel(function->gpu, &job->output, program->diagnostics));
+    job->output = describe_kernel_interface(job->program, job->kernel);
+    struct selector selector = {
+        .program = job->program, .kernel = job->kernel, .binary = binary, .output = &job->output, .options = options};
+    job->function = select_kernel(&selector, &job->ssa_arena);
+    return job->function;
 }
 
-static bool compile_kernel(struct program *program, const struct kernel *kernel, const struct bifrost_options *options,
-                           struct bi_binary *binary, struct bytes *statistics)
+static void work_on_jobs(void *queue, unsigned thread)
 {
-    struct arena ssa_arena = {0}, final_arena = {0};
-    struct job job = {.program = program, .kernel = kernel, .output = describe_kernel_interface(program, kernel)};
-    struct selector selector = {
-        .program = program, .kernel = kernel, .binary = binary, .output = &job.output, .options = options};
-    struct bir_function *function = select_kernel(&selector, &ssa_arena);
-    bool succeeded = function && optimise_function(&job, function) &&
-                     (function = fit_registers(&job, function, &final_arena)) && pack(&job, function);
-    if (succeeded && statistics)
-        print_statistics(statistics, function, &job.output, &job.spills);
-    vector_push(program->arena, &binary->kernels, job.output);
-    arena_free(&ssa_arena);
-    arena_free(&final_arena);
+    (void)thread;
+    for (struct job *job; (job = take_task(queue));)
+        if (optimise_function(job, job->function))
+            job->function = fit_registers(job, job->function, &job->final_arena);
+}
+
+static bool finish_job(struct job *job, struct bi_binary *binary, struct bytes *statistics)
+{
+    struct program *program = job->program;
+    if (!job->fault) {
+        job->output.private_size = job->function->private_size;
+        job->fault = pack_function(program->arena, job->function, &job->output);
+    }
+    if (job->fault)
+        return report_unsupported(program, job->kernel->function, "internal error: %s", job->fault);
+    if (statistics)
+        print_statistics(statistics, job->function, &job->output, &job->spills);
+    vector_push(program->arena, &binary->kernels, job->output);
+    return within_limits(job) &&
+           (!program->options.verify_each || bi_check_kernel(binary->gpu, &job->output, program->diagnostics));
+}
+
+static bool compile_kernels(struct program *program, const struct kernel *kernels, uint32_t count,
+                            const struct bifrost_options *options, struct bi_binary *binary, struct bytes *statistics)
+{
+    struct job *jobs = arena_array(program->arena, struct job, count);
+    struct task_queue queue = {0};
+    bool succeeded = true;
+    for (uint32_t i = 0; succeeded && i < count; i++) {
+        jobs[i] = (struct job){.program = program, .kernel = &kernels[i]};
+        succeeded = start_job(&jobs[i], options, binary);
+        vector_push(program->arena, &queue.tasks, {&jobs[i], succeeded ? jobs[i].function->value_count : 0});
+    }
+    program->has_used_threads |= count > 1;
+    if (succeeded)
+        run_on_threads(plan_tasks(&queue, program->options.thread_count), work_on_jobs, &queue);
+    for (uint32_t i = 0; i < count; i++) {
+        succeeded = succeeded && finish_job(&jobs[i], binary, statistics);
+        arena_free(&jobs[i].ssa_arena);
+        arena_free(&jobs[i].final_arena);
+    }
     return succeeded;
 }
 
@@ -170,10 +201,11 @@ bool emit_bifrost(struct program *program, const struct bifrost_options *options
 {
     struct bi_binary binary = {.gpu = options->gpu};
     describe_module(program, &binary);
-    vector_for_each (kernel, &program->kernels) {
-        if (!compile_kernel(program, kernel, options, &binary, statistics))
+    // One thread needs memory for only one kernel at a time.
+    uint32_t together = program->options.thread_count > 1 ? program->kernels.count : 1;
+    for (uint32_t first = 0; first < program->kernels.count; first += together)
+        if (!compile_kernels(program, &program->kernels.items[first], together, options, &binary, statistics))
             return false;
-    }
     bi_write_binary(&binary, out);
     return true;
 }

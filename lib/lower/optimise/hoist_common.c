@@ -19,19 +19,23 @@ static bool can_hoist(LLVMValueRef instruction)
     return true;
 }
 
-// An identical instruction shares its operands, so it is among the users of any of them.
+// An identical instruction shares its operands, so it is among the users of any of them. One that has only constants
+// is sought near the start of the block.
 static LLVMValueRef find_twin(LLVMValueRef instruction, LLVMBasicBlockRef block)
 {
-    enum { MOST_USERS = 32 };
-    LLVMValueRef shared = LLVMIsACallInst(instruction) ? LLVMGetCalledValue(instruction) : NULL;
+    enum { MOST_TRIES = 32 };
+    LLVMUseRef use = NULL;
     for (unsigned i = 0; i < operand_count(instruction); i++)
         if (LLVMIsAInstruction(LLVMGetOperand(instruction, i)))
-            shared = LLVMGetOperand(instruction, i);
-    LLVMUseRef use = shared ? LLVMGetFirstUse(shared) : NULL;
-    for (unsigned tried = 0; use && tried < MOST_USERS; use = LLVMGetNextUse(use), tried++) {
-        LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMGetInstructionParent(user) == block && bridge_are_identical(user, instruction))
-            return user;
+            use = LLVMGetFirstUse(LLVMGetOperand(instruction, i));
+    LLVMValueRef other = use ? LLVMGetUser(use) : LLVMGetFirstInstruction(block);
+    for (unsigned tried = 0; other && tried < MOST_TRIES; tried++) {
+        if (LLVMGetInstructionParent(other) == block && bridge_are_identical(other, instruction))
+            return other;
+        if (use)
+            other = (use = LLVMGetNextUse(use)) ? LLVMGetUser(use) : NULL;
+        else
+            other = LLVMGetNextInstruction(other);
     }
     return NULL;
 }

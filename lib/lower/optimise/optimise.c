@@ -2,8 +2,6 @@
 #include "lower/lowering.h"
 #include "lower/printf.h"
 
-#include <string.h>
-
 static bool has_instruction(LLVMValueRef function, LLVMOpcode opcode)
 {
     for_each_instruction_in_function (instruction, function)
@@ -23,12 +21,10 @@ static bool divides_by_variable(LLVMValueRef function)
     return false;
 }
 
-// Clang gives a loop metadata only for a pragma.
-static bool has_loop_hint(struct lowering *lowering, LLVMValueRef function)
+static bool has_loop_hint(LLVMValueRef function)
 {
-    unsigned kind = LLVMGetMDKindIDInContext(lowering->context, "llvm.loop", strlen("llvm.loop"));
     for_each_block (block, function)
-        if (LLVMGetMetadata(LLVMGetBasicBlockTerminator(block), kind))
+        if (loop_hints(block))
             return true;
     return false;
 }
@@ -57,7 +53,7 @@ static void merge_accesses(struct lowering *lowering, LLVMValueRef kernel)
 static void optimise_for_driver(struct lowering *lowering, LLVMValueRef kernel)
 {
     bool has_loops = prepare_loop_passes(lowering, kernel);
-    if (has_loops && (has_instruction(kernel, LLVMAlloca) || has_loop_hint(lowering, kernel)) &&
+    if (has_loops && (has_instruction(kernel, LLVMAlloca) || has_loop_hint(kernel)) &&
         RUN_PASSES(lowering, kernel, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, kernel, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
     // A private array that only copies a constant one can be read from that, and a 64-bit size_t can often be narrowed.
@@ -103,6 +99,12 @@ static void optimise_for_machine(struct lowering *lowering, LLVMValueRef kernel)
         RUN_OUR_PASS(lowering, kernel, version_loops);
 }
 
+static bool optimise_kernel(struct lowering *lowering, LLVMValueRef kernel)
+{
+    (lowering->target->emits_machine_code ? optimise_for_machine : optimise_for_driver)(lowering, kernel);
+    return !lowering->program->diagnostics->error_count;
+}
+
 // What every level needs: values out of memory, so that pointers have few targets.
 static bool prepare_kernel(struct lowering *lowering, LLVMValueRef kernel)
 {
@@ -139,11 +141,11 @@ static bool optimise_kernels(struct lowering *lowering)
     if (!lower_printf(program))
         return false;
     narrow_integer_widths(lowering);
+    value_list kernels = {0};
     vector_for_each (kernel, &program->kernels)
-        if (program->options.optimisation_level)
-            (program->target.emits_machine_code ? optimise_for_machine : optimise_for_driver)(lowering,
-                                                                                              kernel->function);
-    return finish_pass(program, "optimise");
+        vector_push(program->arena, &kernels, kernel->function);
+    return (!program->options.optimisation_level || transform_in_parallel(lowering, &kernels, optimise_kernel)) &&
+           finish_pass(program, "optimise");
 }
 
 bool optimise(struct program *program)

@@ -1,0 +1,58 @@
+# RUN: %python %s %t
+"""-j uses threads, and changes neither the output nor the messages."""
+
+import os
+import resource
+import subprocess
+import sys
+from pathlib import Path
+
+from commands import COMPILERS, compiled, enter_scratch_folder, refused, run
+
+sys.path.append(str(Path(__file__).parents[1] / "fuzz"))
+from generate import generate, with_prelude  # noqa: E402
+
+
+def most_threads(*words):
+    process, most = subprocess.Popen([*words, "-o", "watched.out"]), 0
+    while os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
+        most = max(most, len(os.listdir(f"/proc/{process.pid}/task")))
+    assert process.wait() == 0
+    return most
+
+
+def long_kernels(statement):
+    body = "".join(f"x = x * {n + 3} + out[x % 64];" for n in range(300))
+    return "".join(f"kernel void k{i}(global uint *out, uint x)\n{{ {body}\n{statement} out[0] = x; }}\n"
+                   for i in range(6))
+
+
+def limit_address_space():
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+
+
+enter_scratch_folder()
+Path("random.cl").write_text(with_prelude([generate(seed) for seed in range(20, 32)]))
+# LLVM raises the table's alignment for whichever kernel it meets first.
+Path("table.cl").write_text(
+    "typedef uint8 __attribute__((aligned(4))) loose;\nstatic constant uint table[40] = {1, 2, 3};\n"
+    + long_kernels("vstore4(vload4(x & 7, table), 9, out); vstore8(*(constant volatile loose *)table, 3, out);"))
+Path("bad.cl").write_text(long_kernels('__asm__ volatile("nop");'))
+RANDOM = ["-w", "-cl-std=CL2.0", "random.cl"]
+
+for compiler in COMPILERS:
+    options = RANDOM + ["-arch=spir64", "-physical-storage-buffers"] * (compiler == "aclspv")
+    assert most_threads(compiler, *options) == 1
+    assert any(most_threads(compiler, "-j3", *options) > 2 for _ in range(5))
+    alone = compiled(compiler, *options)
+    for threads in ["-j2"], ["-j", "5"], ["-j=0"]:
+        assert compiled(compiler, *threads, *options) == alone, (compiler, threads)
+    assert compiled(compiler, "-j64", *options, preexec_fn=limit_address_space) == alone
+
+    Path("random.ll").write_bytes(compiled(compiler, "--output-format=ll", *options))
+    for words in ["-g", *options], [*options[:2], *options[3:], "-x", "ir", "random.ll"], ["table.cl"]:
+        assert compiled(compiler, "-j4", *words) == compiled(compiler, *words), (compiler, words)
+
+    refused(compiler, r"bad.cl:3:\d+: error", "-j4", "bad.cl")
+    assert run(compiler, "-j4", "bad.cl").stderr == run(compiler, "bad.cl").stderr
+    refused(compiler, "'-j' takes a number", "-j", "table.cl")
