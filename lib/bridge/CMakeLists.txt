@@ -6,4 +6,5 @@ aclc_component(bridge
     failure.cpp
     transfer.cpp
   USES aclc_llvm)
-target_compile_options(aclc_bridge PRIVATE -fno-exceptions -fno-rtti)
+# GCC sees a null call in the inline code of Clang's class bases, on a path that never runs.
+target_compile_options(aclc_bridge PRIVATE -fno-exceptions -fno-rtti -Wno-nonnull)

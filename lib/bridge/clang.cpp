@@ -3,6 +3,7 @@
 #include "bridge/clang.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/ASTMutationListener.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/ModuleBuilder.h>
@@ -55,6 +56,7 @@ clang_token classify(const Token &token)
     case tok::equal: return TOKEN_ASSIGN;
     case tok::kw_do: return TOKEN_DO;
     case tok::kw_else: return TOKEN_ELSE;
+    case tok::kw_enum: return TOKEN_ENUM;
     case tok::kw_while: return TOKEN_WHILE;
     default:
         return token.isLiteral()                          ? TOKEN_OPERAND
@@ -150,7 +152,7 @@ clang_annotation describe(const Decl *decl, const AnnotateAttr *attribute)
 }
 
 // Shows the job's callbacks what they ask to see.
-class Watcher
+class Watcher final : public ASTMutationListener
 {
   public:
     Watcher(const clang_job &job, CompilerInstance &compiler) : job(job), compiler(compiler)
@@ -173,6 +175,36 @@ class Watcher
     void saw_macro(const Token &name)
     {
         stop_if(job.saw_token(job.user, TOKEN_PREPROCESSED, 0), name.getLocation());
+    }
+
+    void CompletedTagDefinition(const TagDecl *tag) override
+    {
+        const auto *record = dyn_cast<RecordDecl>(tag);
+        if (!record)
+            return;
+        show_new_types(record->getLocation());
+        parts.clear();
+        for (const FieldDecl *field : record->fields())
+            parts.push_back(field->getType().getCanonicalType().getTypePtr());
+        if (const auto *derived = dyn_cast<CXXRecordDecl>(record))
+            for (const CXXBaseSpecifier &base : derived->bases())
+                parts.push_back(base.getType().getCanonicalType().getTypePtr());
+        const Type *identity = record->getASTContext().getCanonicalTagType(record).getTypePtr();
+        show_type({identity, parts.data(), parts.size(), /*is_record=*/true, 0}, record->getLocation());
+    }
+
+    void AddedCXXTemplateSpecialization(const ClassTemplateDecl *pattern,
+                                        const ClassTemplateSpecializationDecl *) override
+    {
+        saw_specialisation(pattern);
+    }
+    void AddedCXXTemplateSpecialization(const VarTemplateDecl *pattern, const VarTemplateSpecializationDecl *) override
+    {
+        saw_specialisation(pattern);
+    }
+    void AddedCXXTemplateSpecialization(const FunctionTemplateDecl *pattern, const FunctionDecl *) override
+    {
+        saw_specialisation(pattern);
     }
 
     // Comes before the IR generator sees the declaration.
@@ -207,6 +239,34 @@ class Watcher
         std::longjmp(stopped, 1);
     }
 
+    void saw_specialisation(const Decl *pattern)
+    {
+        stop_if(job.saw_specialisation(job.user), pattern->getLocation());
+    }
+
+    void show_type(const clang_type &type, SourceLocation location)
+    {
+        stop_if(job.saw_type(job.user, &type), location);
+    }
+
+    // Clang reports no type as it is made, but lists them all.
+    void show_new_types(SourceLocation location)
+    {
+        const auto &types = compiler.getASTContext().getTypes();
+        while (shown_types < types.size()) {
+            const Type *type = types[shown_types++];
+            const auto *array = dyn_cast<ArrayType>(type);
+            const auto *vector = dyn_cast<VectorType>(type);
+            const void *part = (array                ? array->getElementType()
+                                : isa<TagType>(type) ? type->getCanonicalTypeInternal()
+                                                     : type->getLocallyUnqualifiedSingleStepDesugaredType())
+                                   .getTypePtr();
+            if (part != type || vector)
+                show_type({type, &part, part != type, /*is_record=*/false, vector ? vector->getNumElements() : 0},
+                          location);
+        }
+    }
+
     void saw_token(const Token &token)
     {
         unsigned count = compiler.getPreprocessor().getTokenCount();
@@ -214,6 +274,8 @@ class Watcher
         size_t length = token.isAnnotation() ? 0 : token.getLength();
         if (const char *error = job.saw_token(job.user, is_parsed ? classify(token) : TOKEN_PREPROCESSED, length))
             stop_if(error, token.getLocation());
+        if (is_parsed)
+            show_new_types(std::exchange(last_location, token.getLocation()));
         if (!is_parsed || token.isNot(tok::identifier))
             return;
         has_annotations = has_annotations || llvm::is_contained(annotate, token.getIdentifierInfo());
@@ -268,6 +330,9 @@ class Watcher
     CompilerInstance &compiler;
     std::array<const IdentifierInfo *, 2> annotate{};
     std::vector<std::pair<VarDecl *, QualType>> hidden_lengths;
+    std::vector<const void *> parts;
+    size_t shown_types = 0;
+    SourceLocation last_location; // the parser reads one token ahead
     unsigned parsed_tokens = 0;
     bool has_annotations = false;
 };
@@ -323,6 +388,7 @@ class GenerateAction final : public ASTFrontendAction
     void ExecuteAction() override
     {
         CompilerInstance &compiler = getCompilerInstance();
+        compiler.getASTContext().setASTMutationListener(&watcher);
         compiler.createSema(TU_Complete, nullptr);
         auto parser = std::make_unique<Parser>(compiler.getPreprocessor(), compiler.getSema(), false);
         if (!setjmp(watcher.stopped))

@@ -29,9 +29,20 @@ enum clang_token {
     TOKEN_ASSIGN,
     TOKEN_DO,
     TOKEN_ELSE,
+    TOKEN_ENUM,
     TOKEN_WHILE,
     TOKEN_KEYWORD,
     TOKEN_OPERATOR,
+};
+
+// A struct, union or class with the types of its bases and members, an array with its element, a typedef or the like
+// with what it stands for, or a vector.
+struct clang_type {
+    const void *identity;
+    const void *const *parts; // their identities
+    size_t part_count;
+    bool is_record;
+    unsigned lanes;
 };
 
 // What an `annotate` attribute is attached to.
@@ -78,9 +89,11 @@ struct clang_job {
 
     void *user;
     void (*print)(void *user, const char *text, size_t length);
-    // An error from these two ends the parse at once.
+    // An error from these four ends the parse at once.
     const char *(*saw_include)(void *user, const char *path, size_t size);
     const char *(*saw_token)(void *user, enum clang_token token, size_t length);
+    const char *(*saw_type)(void *user, const struct clang_type *type); // after its parts
+    const char *(*saw_specialisation)(void *user);
     const char *(*saw_annotation)(void *user, const struct clang_annotation *annotation);
     void (*saw_kernel)(void *user, const struct clang_kernel *kernel); // once the module is complete
     // Whether a variable with this annotation has a value or length that Clang must not take for a constant.

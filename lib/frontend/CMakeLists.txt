@@ -4,7 +4,7 @@ aclc_component(frontend
     arguments.c
     attributes.c
     nesting.c
-    parse.c
+    parse.c type_limits.c
   USES aclc_bridge aclc_lower)
 
 set(base_header ${ACLC_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h)

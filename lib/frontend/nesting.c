@@ -3,9 +3,8 @@
 // stack.
 #include "frontend/nesting.h"
 
-#include "support/threads.h"
-
 #include "support/numbers.h"
+#include "support/threads.h"
 
 enum {
     MOST_DEPTH = 10000,
@@ -44,7 +43,8 @@ static void open_level(struct nesting *nesting, bool is_brace)
     vector_push(nesting->arena, &nesting->outer_levels, outer);
     nesting->level = (struct nesting_level){
         .outer_depth = outer.outer_depth + outer.nodes,
-        .is_initialiser = is_brace && (outer.is_initialiser || nesting->previous == TOKEN_ASSIGN),
+        .is_initialiser =
+            is_brace && (outer.is_initialiser || nesting->previous == TOKEN_ASSIGN || nesting->is_enum_head),
     };
 }
 
@@ -74,6 +74,7 @@ static void follow_syntax(struct nesting *nesting, enum clang_token token)
         close_level(nesting);
     else if (token != TOKEN_OPERAND && token != TOKEN_SEMICOLON)
         level->nodes++;
+    nesting->is_enum_head = token == TOKEN_ENUM || (nesting->is_enum_head && token == TOKEN_OPERAND);
     nesting->previous = token;
 }
 

@@ -11,7 +11,7 @@ struct nesting_level {
     uint32_t deepest_inner;  // the deepest tree between brackets in this part
     uint32_t deepest_part;   // of those that are finished
     uint32_t unfinished_dos; // that wait for their `while`
-    bool is_initialiser;
+    bool is_initialiser;     // or the body of an enum
 };
 
 // Set `arena` and `stack_base`, and leave the rest zero.
@@ -21,6 +21,7 @@ struct nesting {
     struct nesting_level level;
     VECTOR(struct nesting_level) outer_levels;
     enum clang_token previous;
+    bool is_enum_head; // the last tokens were `enum`, and perhaps a name
     uint32_t preprocessed_tokens, parsed_tokens;
 };
 

@@ -2,6 +2,7 @@
 #include "frontend/annotate.h"
 #include "frontend/arguments.h"
 #include "frontend/nesting.h"
+#include "frontend/type_limits.h"
 #include "lower/ir.h"
 
 #include <llvm-c/Analysis.h>
@@ -21,6 +22,7 @@ struct parser {
     // Of the current input
     const struct clang_file *input;
     struct nesting nesting;
+    struct type_limits types;
     unsigned includes;
 };
 
@@ -54,6 +56,18 @@ static const char *saw_token(void *user, enum clang_token token, size_t length)
 {
     struct parser *parser = user;
     return count_token(&parser->nesting, token, length);
+}
+
+static const char *saw_type(void *user, const struct clang_type *type)
+{
+    struct parser *parser = user;
+    return count_type(&parser->types, type);
+}
+
+static const char *saw_specialisation(void *user)
+{
+    struct parser *parser = user;
+    return count_specialisation(&parser->types);
 }
 
 static const char *saw_annotation(void *user, const struct clang_annotation *annotation)
@@ -103,6 +117,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
     struct program *program = parser->program;
     struct arena *arena = program->arena;
     parser->nesting = (struct nesting){.arena = arena, .stack_base = (uintptr_t)__builtin_frame_address(0)};
+    parser->types = (struct type_limits){.depths.arena = arena, .member_counts.arena = arena};
     parser->includes = 0;
     start_attributes(&parser->attributes, arena);
 
@@ -124,6 +139,8 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
         .print = print,
         .saw_include = saw_include,
         .saw_token = saw_token,
+        .saw_type = saw_type,
+        .saw_specialisation = saw_specialisation,
         .saw_annotation = saw_annotation,
         .saw_kernel = saw_kernel,
         .is_variable_at_run_time = is_specialisation,

@@ -47,6 +47,25 @@ with open("huge.h", "wb") as huge:
 refused("aclspv", "limit", "huge.h")
 refused("aclspv", "<stdin>:1:1: .*passes the limit of 64 MiB", stdin=kernel("", '#include "huge.h"'))
 
+
+def chain(link, length):
+    return "typedef struct { int x; } t0;" + "".join(link.format(f"t{i}", f"t{i + 1}") for i in range(length))
+
+
+for link in "typedef struct {{ {} a; }} {};", "typedef {} {}[1];", "typedef {} {};", "typedef __typeof__({}[1]) {};":
+    refused("aclspv", "<stdin>:1:.*a type passes the limit of 1024", stdin=kernel("", chain(link, 100000)))
+    compiled("aclspv", stdin=kernel("t250 v; ((int *)&v)[0] = 1; *p = ((int *)&v)[*p];", chain(link, 250)))
+DOUBLING = "typedef struct {{ {} a, b; }} {};"
+refused("aclspv", "<stdin>:1:.*limit of 4000000 members", stdin=kernel("t50 v = {0};", chain(DOUBLING, 50)))
+compiled("aclspv", stdin=kernel("*p = sizeof(t20);", chain(DOUBLING, 20)))
+refused("aclspv", "<stdin>:1:.*limit of 1024 components",
+        stdin=kernel("v a = *p;", "typedef int v __attribute__((ext_vector_type(100000000)));"))
+FORKING = """template <int N, class T> int f()
+    { if constexpr (N) return f<N - 1, T *>() + f<N - 1, T *const>(); return 1; }"""
+refused("aclspv", "<stdin>:1:.*limit of 100000 template", "-cl-std=CLC++2021",
+        stdin=kernel("*p = f<40, int>();", FORKING))
+
 # Length is not depth.
+compiled("aclspv", stdin=kernel("*p = e7;", "enum many {" + ", ".join(f"e{i} = {i}" for i in range(20000)) + "};"))
 compiled("aclspv", "--output-format=bc", stdin=kernel("*p = t[*p];", "constant int t[] = {" + "-1, " * 50000 + "};"))
 compiled("aclspv", "--output-format=bc", stdin=kernel("while (*p) { --*p; } " * 6000))
