@@ -20,6 +20,13 @@ include(GNUInstallDirs)
 add_compile_options(-Wall -Wextra $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror> -ffunction-sections -fdata-sections)
 add_compile_definitions(_GNU_SOURCE)
 
+# LLVM's libraries are not instrumented, so neither is the C++ that shares their inline code.
+option(ACLC_SANITIZE "Build the C code with AddressSanitizer and UBSan" OFF)
+if(ACLC_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-g1;-fsanitize=address,undefined;-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=address,undefined LINKER:--disable-new-dtags) # the sanitizer's dlopen ignores RUNPATH
+endif()
+
 set(ACLC_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")
 add_library(aclc_llvm_headers INTERFACE)
 target_include_directories(aclc_llvm_headers SYSTEM INTERFACE ${ACLC_LLVM_ROOT}/include)

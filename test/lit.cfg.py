@@ -33,6 +33,12 @@ environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")  # where drivers k
 environment["VK_ICD_FILENAMES"] = os.environ.get(
     "VK_ICD_FILENAMES", os.pathsep.join(glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json")))
 
+if "ACLC_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
+    # A finding must not pass for the exit status 1 that a test expects. One test preloads a library. Vulkan drivers
+    # leak, and compile/api.c checks that we do not.
+    environment["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0:detect_leaks=0"
+    environment["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
+
 sys.path.insert(0, environment["PYTHONPATH"])
 from lit_format import KernelTest  # noqa: E402
 from runner import TARGET_OF_DEVICE, Settings  # noqa: E402

@@ -10,6 +10,15 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/common_interface_defs.h>
+#define LEAVING_FOR(stack) __sanitizer_start_switch_fiber(NULL, (stack).ss_sp, (stack).ss_size)
+#define ARRIVED_FROM(stack) __sanitizer_finish_switch_fiber(NULL, (const void **)&(stack).ss_sp, &(stack).ss_size)
+#else
+#define LEAVING_FOR(stack)
+#define ARRIVED_FROM(stack)
+#endif
+
 enum { GUARD_SIZE = 1 << 20 };
 
 // makecontext cannot pass a pointer.
@@ -21,15 +30,23 @@ static void record_failure(struct guarded_job *job, const char *reason)
     snprintf(job->failure, sizeof job->failure, "error: %.200s\n", reason);
 }
 
+static void return_to_caller(void)
+{
+    LEAVING_FOR(caller->uc_stack);
+    setcontext(caller);
+}
+
 static void enter(void)
 {
+    ARRIVED_FROM(caller->uc_stack);
     current_job->run(current_job->argument);
+    return_to_caller();
 }
 
 static void leave(const char *reason)
 {
     record_failure(current_job, reason);
-    setcontext(caller);
+    return_to_caller();
 }
 
 static void catch_llvm_failures(void)
@@ -42,12 +59,19 @@ static void run_on_stack(struct guarded_job *job, stack_t stack)
     ucontext_t here, there;
     getcontext(&there);
     there.uc_stack = stack;
-    there.uc_link = &here;
     makecontext(&there, enter, 0);
     current_job = job;
     caller = &here;
     set_abandon_handler(leave);
-    swapcontext(&here, &there);
+    // AddressSanitizer cannot follow swapcontext.
+    volatile bool has_entered = false;
+    getcontext(&here);
+    if (!has_entered) {
+        has_entered = true;
+        LEAVING_FOR(stack);
+        setcontext(&there);
+    }
+    ARRIVED_FROM(stack);
     set_abandon_handler(NULL);
     caller = NULL;
 }

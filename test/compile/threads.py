@@ -47,7 +47,8 @@ for compiler in COMPILERS:
     alone = compiled(compiler, *options)
     for threads in ["-j2"], ["-j", "5"], ["-j=0"]:
         assert compiled(compiler, *threads, *options) == alone, (compiler, threads)
-    assert compiled(compiler, "-j64", *options, preexec_fn=limit_address_space) == alone
+    if "ASAN_OPTIONS" not in os.environ:  # that needs terabytes of address space
+        assert compiled(compiler, "-j64", *options, preexec_fn=limit_address_space) == alone
 
     Path("random.ll").write_bytes(compiled(compiler, "--output-format=ll", *options))
     for words in ["-g", *options], [*options[:2], *options[3:], "-x", "ir", "random.ll"], ["table.cl"]:

@@ -3,7 +3,7 @@ add_executable(aclspv heap.c main.c)
 add_executable(aclc::aclspv ALIAS aclspv)
 target_link_libraries(aclspv PRIVATE aclc_compile)
 set_target_properties(aclspv PROPERTIES POSITION_INDEPENDENT_CODE OFF)
-if(NOT CMAKE_C_FLAGS MATCHES "-fsanitize") # their run-time libraries need dynamic linking
+if(NOT ACLC_SANITIZE) # the sanitizers' run-time libraries need dynamic linking
   target_link_options(aclspv PRIVATE -static)
 endif()
 
