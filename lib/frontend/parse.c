@@ -176,6 +176,9 @@ static bool read_ir(const struct parser *parser, LLVMModuleRef *module)
         report_in_input(parser, arena_printf(parser->program->arena, "invalid IR: %s", problem));
     LLVMDisposeMessage(problem);
     LLVMDisposeMemoryBuffer(buffer);
+    size_t name_length = 0;
+    if (*module && LLVMGetSourceFileName(*module, &name_length) && !name_length)
+        LLVMSetSourceFileName(*module, input->name, strlen(input->name));
     return !parser->program->diagnostics->error_count && check_triple(parser, *module);
 }
 

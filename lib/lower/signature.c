@@ -6,7 +6,7 @@
 #include <string.h>
 
 struct kernel_metadata {
-    LLVMValueRef names, types, base_types, qualifiers, layouts;
+    LLVMValueRef names, types, base_types, qualifiers, accesses, layouts;
 };
 
 static const char *text_at(struct program *program, LLVMValueRef node, unsigned index)
@@ -63,6 +63,26 @@ static void read_handle(struct program *program, LLVMValueRef function, struct a
                            argument->name, strstr(name, "Pipe") ? "pipe" : argument->type_name);
 }
 
+// The SPIR-V translator, which clvk runs on programs given as IL, makes plain pointers of images and samplers.
+static void read_handle_by_name(struct argument *argument, const char *access)
+{
+    static const char *const images[] = {
+        [IMAGE_1D] = "image1d_t", [IMAGE_1D_ARRAY] = "image1d_array_t", [IMAGE_1D_BUFFER] = "image1d_buffer_t",
+        [IMAGE_2D] = "image2d_t", [IMAGE_2D_ARRAY] = "image2d_array_t", [IMAGE_3D] = "image3d_t",
+    };
+    if (!strcmp(argument->base_type_name, "sampler_t"))
+        argument->kind = ARGUMENT_SAMPLER;
+    for (size_t shape = 0; shape < COUNT_OF(images); shape++) {
+        if (strcmp(argument->base_type_name, images[shape]) != 0)
+            continue;
+        argument->kind = ARGUMENT_IMAGE;
+        argument->image_shape = (enum image_shape)shape;
+        argument->image_access = !strcmp(access, "write_only")   ? IMAGE_WRITE_ONLY
+                                 : !strcmp(access, "read_write") ? IMAGE_READ_WRITE
+                                                                 : IMAGE_READ_ONLY;
+    }
+}
+
 static void read_value(struct program *program, struct argument *argument, LLVMTypeRef type)
 {
     LLVMTargetDataRef layout = LLVMGetModuleDataLayout(program->module);
@@ -101,6 +121,8 @@ static struct argument read_argument(struct program *program, LLVMValueRef funct
         argument.kind = ARGUMENT_LOCAL;
     else
         argument.kind = LLVMGetPointerAddressSpace(type) == ADDRESS_CONSTANT ? ARGUMENT_CONSTANT : ARGUMENT_GLOBAL;
+    if (is_pointer_type(type) && !by_value)
+        read_handle_by_name(&argument, text_at(program, metadata->accesses, index));
     return argument;
 }
 
@@ -111,6 +133,7 @@ struct signature read_signature(struct program *program, LLVMValueRef function)
         .types = global_metadata(function, "kernel_arg_type"),
         .base_types = global_metadata(function, "kernel_arg_base_type"),
         .qualifiers = global_metadata(function, "kernel_arg_type_qual"),
+        .accesses = global_metadata(function, "kernel_arg_access_qual"),
         .layouts = global_metadata(function, "acl.arguments"),
     };
     struct signature signature = {

@@ -36,3 +36,10 @@ OVERLOAD double cosh(double x)
     double growth = exp(is_large ? fabs(x) / 2 : fabs(x));
     return is_large ? growth / 2 * growth : growth / 2 + 0.5 / growth;
 }
+
+// Rounds towards zero, and sets the last bit if that lost anything. The result then rounds to half as x does.
+float __double_to_odd_float(double x)
+{
+    float near = x;
+    return as_float((as_uint(near) - (fabs((double)near) > fabs(x))) | (near != x));
+}

@@ -165,6 +165,19 @@ static LLVMValueRef expand_function(const struct operation *operation)
     return call_library(operation, builtin_for(operation->instruction));
 }
 
+// Devices take double to half through float, which rounds twice.
+static LLVMValueRef expand_double_to_half(const struct operation *operation)
+{
+    LLVMValueRef x = operation->operands[0];
+    LLVMValueRef odd = build_library_call(operation->program, operation->builder, "__double_to_odd_float", &x, 1);
+    return LLVMBuildFPTrunc(operation->builder, odd, operation->type, "");
+}
+
+static bool skips_float(LLVMValueRef narrowing)
+{
+    return scalar_bits(LLVMTypeOf(LLVMGetOperand(narrowing, 0))) > 2 * scalar_bits(LLVMTypeOf(narrowing));
+}
+
 static bool device_suffices(const struct target *target, LLVMValueRef instruction)
 {
     return target->has_division && has_flag(instruction, LLVMFastMathAllowReciprocal);
@@ -176,6 +189,7 @@ lane_expander *choose_float_expander(const struct program *program, LLVMValueRef
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMFDiv: return device_suffices(target, instruction) ? NULL : expand_division;
     case LLVMFRem: return expand_remainder;
+    case LLVMFPTrunc: return skips_float(instruction) ? expand_double_to_half : NULL;
     case LLVMCall: break;
     default: return NULL;
     }

@@ -303,6 +303,16 @@ static void lower_memory_access(struct function_memory *memory, LLVMValueRef ins
         replace_by_stored(memory, instruction, result);
 }
 
+// Only the argument that a handle comes from says what it is, since its type may be that of a pointer.
+static struct pointer handle_of(struct function_memory *memory, LLVMValueRef call, unsigned operand)
+{
+    struct pointer handle = pointer_of(memory, LLVMGetOperand(call, operand));
+    handle.targets = objects_in_space(memory, handle.targets, ADDRESS_HANDLE);
+    if (!handle.targets.count && is_pointer_type(LLVMTypeOf(LLVMGetOperand(call, operand))))
+        report_unsupported(memory->lowering->program, call, "kernel_arg_base_type does not name this image or sampler");
+    return handle;
+}
+
 // `sampler` is 0 for the intrinsics that take none.
 static LLVMValueRef build_image_call(struct request *request, uint32_t sampler, LLVMValueRef position)
 {
@@ -319,16 +329,15 @@ static LLVMValueRef build_image_access(struct request *request, uint32_t image, 
     request->image = image;
     if (called_intrinsic(request->instruction) != INTRINSIC_IMAGE_SAMPLE)
         return build_image_call(request, 0, position);
-    LLVMValueRef sampler = LLVMGetOperand(request->instruction, SAMPLER_OPERAND);
-    return dispatch(request, position, reachable_through(request->memory, sampler, false), build_image_call);
+    return dispatch(request, position, handle_of(request->memory, request->instruction, SAMPLER_OPERAND),
+                    build_image_call);
 }
 
 static void lower_image_access(struct function_memory *memory, LLVMValueRef call)
 {
     bool writes = called_intrinsic(call) == INTRINSIC_IMAGE_WRITE;
     struct request request = {.memory = memory, .instruction = call, .result = writes ? NULL : LLVMTypeOf(call)};
-    LLVMValueRef result =
-        dispatch(&request, call, reachable_through(memory, LLVMGetOperand(call, 0), false), build_image_access);
+    LLVMValueRef result = dispatch(&request, call, handle_of(memory, call, 0), build_image_access);
     replace_by_value(&memory->splitter, call, writes ? NULL : result);
 }
 

@@ -7,7 +7,8 @@ from rounding import *
 def conversions(x, lanes):
     check(globals(), lanes, {"x": x}, {
         f"convert_{type_name(dtype, lanes)}{mode}(x)": to_floats(x, dtype, mode)
-        for dtype in floats(target) for mode in TO_INTEGER})
+        for dtype in floats(target) for mode in TO_INTEGER} | {
+        f"({type_name(dtype, lanes)})x": to_floats(x, dtype, "") for dtype in floats(target) if lanes == 1})
 
 for source, lanes in zip(INTEGERS, [4, 1, 2, 1, 4, 1, 1, 2]):
     x = integer_samples(random, source)
