@@ -36,7 +36,7 @@ environment["VK_ICD_FILENAMES"] = os.environ.get(
 if "ACLC_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
     # A finding must not pass for the exit status 1 that a test expects. One test preloads a library. Vulkan drivers
     # leak, and compile/api.c checks that we do not.
-    environment["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0:detect_leaks=0"
+    environment["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0:allocator_may_return_null=1:detect_leaks=0"
     environment["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
 
 sys.path.insert(0, environment["PYTHONPATH"])

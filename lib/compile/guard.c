@@ -11,8 +11,9 @@
 #include <ucontext.h>
 
 #ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/common_interface_defs.h>
-#define LEAVING_FOR(stack) __sanitizer_start_switch_fiber(NULL, (stack).ss_sp, (stack).ss_size)
+#include <sanitizer/asan_interface.h>
+#define LEAVING_FOR(stack)                                                                                             \
+    (__asan_handle_no_return(), __sanitizer_start_switch_fiber(NULL, (stack).ss_sp, (stack).ss_size))
 #define ARRIVED_FROM(stack) __sanitizer_finish_switch_fiber(NULL, (const void **)&(stack).ss_sp, &(stack).ss_size)
 #else
 #define LEAVING_FOR(stack)

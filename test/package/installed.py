@@ -41,6 +41,6 @@ check_kernels_give(72)
 flags = output_of("pkg-config", "--cflags", "--libs", "aclc",
                   env={**os.environ, "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig"})
 output_of("cc", prefix / "share/doc/aclc/examples/api/describe.c", *shlex.split(flags.decode()), "-o", "describe")
-printed = output_of("./describe", env={"LD_LIBRARY_PATH": f"{prefix}/lib"}).decode()
+printed = output_of("./describe", env={**os.environ, "LD_LIBRARY_PATH": f"{prefix}/lib"}).decode()
 assert "  real* data: set 0, binding 0\n  real factor: push constant at offset 0\nBifrost: " in printed, printed
 shutil.rmtree(prefix)
