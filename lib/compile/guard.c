@@ -3,7 +3,6 @@
 #include "compile/guard.h"
 
 #include "bridge/failure.h"
-#include "support/abandon.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -26,9 +25,9 @@ enum { GUARD_SIZE = 1 << 20 };
 static _Thread_local struct guarded_job *current_job;
 static _Thread_local ucontext_t *caller;
 
-static void record_failure(struct guarded_job *job, const char *reason)
+static void record_failure(struct guarded_job *job, const char *message)
 {
-    snprintf(job->failure, sizeof job->failure, "error: %.200s\n", reason);
+    snprintf(job->failure, sizeof job->failure, "%s", message);
 }
 
 static void return_to_caller(void)
@@ -44,9 +43,9 @@ static void enter(void)
     return_to_caller();
 }
 
-static void leave(const char *reason)
+static void leave(const char *message)
 {
-    record_failure(current_job, reason);
+    record_failure(current_job, message);
     return_to_caller();
 }
 
@@ -86,7 +85,7 @@ bool run_guarded(struct guarded_job *job)
     char *stack =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
     if (stack == MAP_FAILED) {
-        record_failure(job, "out of memory");
+        record_failure(job, "error: out of memory\n");
         return false;
     }
     mprotect(stack, GUARD_SIZE, PROT_NONE);

@@ -2,6 +2,8 @@
 #ifndef ACLC_COMPILE_GUARD_H
 #define ACLC_COMPILE_GUARD_H
 
+#include "support/abandon.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -9,7 +11,7 @@ struct guarded_job {
     void (*run)(void *argument);
     void *argument;
     size_t stack_size;
-    char failure[256]; // an error message, if the job did not finish
+    char failure[ABANDON_MESSAGE_SIZE]; // an error message, if the job did not finish
 };
 
 // Returns whether the job finished. If not, whatever it was changing is best left untouched.

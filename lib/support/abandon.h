@@ -2,9 +2,15 @@
 #ifndef ACLC_SUPPORT_ABANDON_H
 #define ACLC_SUPPORT_ABANDON_H
 
-// For the calling thread; null removes it. The handler must not return.
-void set_abandon_handler(void (*handler)(const char *reason));
-// Calls the handler. A program that set none is aborted.
+#include "support/diagnostics.h"
+
+enum { ABANDON_MESSAGE_SIZE = 512 };
+
+// For the calling thread; null removes it. The handler is given a whole error message, and must not return.
+void set_abandon_handler(void (*handler)(const char *message));
+// These call the handler. A program that set none is aborted.
 _Noreturn void abandon(const char *reason);
+_Noreturn void abandon_at(struct location location, const char *reason);
+_Noreturn void abandon_with(const char *message);
 
 #endif

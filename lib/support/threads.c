@@ -19,7 +19,7 @@ struct thread {
     bool has_started;
     pthread_t handle;
     jmp_buf exit;
-    char failure[200];
+    char failure[ABANDON_MESSAGE_SIZE];
 };
 
 static _Thread_local struct thread *this_thread;
@@ -61,9 +61,9 @@ void *take_task(struct task_queue *queue)
     return position < queue->tasks.count ? queue->tasks.items[position].subject : NULL;
 }
 
-static void leave_thread(const char *reason)
+static void leave_thread(const char *message)
 {
-    snprintf(this_thread->failure, sizeof this_thread->failure, "%s", reason);
+    snprintf(this_thread->failure, sizeof this_thread->failure, "%s", message);
     longjmp(this_thread->exit, 1);
 }
 
@@ -94,7 +94,7 @@ void run_on_threads(unsigned count, void (*work)(void *context, unsigned number)
             pthread_join(threads[i].handle, NULL);
     for (unsigned i = 0; i < count; i++) {
         if (threads[i].failure[0])
-            abandon(threads[i].failure);
+            abandon_with(threads[i].failure);
         if (!threads[i].has_started)
             work(context, i);
     }

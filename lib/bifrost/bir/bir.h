@@ -94,6 +94,7 @@ struct bir_function {
     struct arena *arena;
     const struct bi_gpu *gpu;
     const char *name;
+    struct location location;
     struct bir_block *entry;
     uint32_t block_count, value_count;
     uint32_t preloads[BIR_PRELOAD_COUNT]; // the value that starts in each id register, or 0

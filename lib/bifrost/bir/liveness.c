@@ -17,7 +17,7 @@ struct mention {
 };
 
 struct analysis {
-    struct arena *arena; // of the function
+    const struct bir_function *function;
     struct arena scratch;
     uint32_t entries;
     VECTOR(struct mention) mentions;
@@ -60,9 +60,9 @@ static bool add_once(struct analysis *a, bir_values *values, uint32_t value)
     if (values->count && vector_last(values) == value)
         return false;
     if (++a->entries > MAX_ENTRIES)
-        abandon("a kernel keeps too many values live across too many branches; the limit on Bifrost is 32 million "
-                "values times blocks");
-    vector_push(a->arena, values, value);
+        abandon_at(a->function->location, "this kernel keeps too many values live across too many branches; "
+                                          "the limit on Bifrost is 32 million values times blocks");
+    vector_push(a->function->arena, values, value);
     return true;
 }
 
@@ -100,7 +100,7 @@ static void trace(struct analysis *a, uint32_t value)
 
 void bir_compute_liveness(struct bir_function *function)
 {
-    struct analysis a = {.arena = function->arena};
+    struct analysis a = {.function = function};
     a.first_mention = arena_array(&a.scratch, uint32_t, function->value_count);
     a.defining_block = arena_array(&a.scratch, uint32_t, function->value_count);
     a.defined_value = arena_array(&a.scratch, uint32_t, function->block_count);

@@ -258,6 +258,6 @@ struct choice choose_tuple(struct scheduler *s)
         return staying;
     struct choice leaving = best_tuple(&c, true, is_empty(&staying) ? 0 : staying.score + cost_of_closing(&c));
     if (is_empty(&leaving) && is_empty(&staying))
-        abandon("internal error: an instruction fits no tuple");
+        abandon_at(s->function->location, "internal error: an instruction fits no tuple");
     return is_empty(&leaving) ? staying : leaving;
 }

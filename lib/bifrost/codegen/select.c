@@ -200,6 +200,7 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
     *function = (struct bir_function){.arena = arena,
                                       .gpu = s->binary->gpu,
                                       .name = s->kernel->signature.name,
+                                      .location = s->kernel->signature.location,
                                       .value_count = 1,
                                       .private_size = s->kernel->private_size};
     vector_push(arena, &function->lines, (struct bi_line){0});

@@ -110,11 +110,7 @@ static bool is_worth_calling(LLVMValueRef function)
     for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
         if (!is_float_type(LLVMTypeOf(parameter)))
             return false;
-    unsigned size = 0;
-    for_each_instruction_in_function (instruction, function)
-        if (++size > MOST_INSTRUCTIONS_TO_INLINE)
-            return true;
-    return false;
+    return count_instructions(function) > MOST_INSTRUCTIONS_TO_INLINE;
 }
 
 static void note_call(void *context, LLVMValueRef call)
