@@ -17,7 +17,6 @@ struct team {
     struct task_queue queue; // of the functions' names
     LLVMMemoryBufferRef original;
     bool discards_names;
-
     LLVMMemoryBufferRef results[MOST_THREADS]; // each holds the bodies of one helper's functions, and no others
     atomic_bool has_failed;
 };
@@ -25,7 +24,10 @@ struct team {
 static LLVMValueRef take_function(struct team *team, LLVMModuleRef module)
 {
     const char *name = team->has_failed ? NULL : take_task(&team->queue);
-    return name ? LLVMGetNamedFunction(module, name) : NULL;
+    LLVMValueRef function = name ? LLVMGetNamedFunction(module, name) : NULL;
+    if (name && !function) // IR input may have functions without names
+        team->has_failed = true;
+    return function;
 }
 
 static LLVMModuleRef open_copy(const struct team *team, LLVMContextRef context)
