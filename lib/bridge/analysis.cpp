@@ -6,6 +6,7 @@
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -77,6 +78,13 @@ void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position)
 LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression)
 {
     return wrap(unwrap<ConstantExpr>(expression)->getAsInstruction());
+}
+
+void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count)
+{
+    SmallVector<Instruction *> instructions(ArrayRef(unwrap<Instruction>(accesses, count), count));
+    SSAUpdater updater;
+    LoadAndStorePromoter(instructions, updater).run(instructions);
 }
 
 void bridge_delete_body(LLVMValueRef function)

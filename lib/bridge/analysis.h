@@ -35,6 +35,8 @@ void bridge_speculate_before(LLVMValueRef instruction, LLVMValueRef position);
 void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBasicBlockRef *copies);
 // A new instruction, in no block, that computes a constant expression.
 LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression);
+// Replaces all the loads and stores of one variable with values and phis.
+void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count);
 // Empties a function, leaving a declaration.
 void bridge_delete_body(LLVMValueRef function);
 void bridge_remove_unreachable_blocks(LLVMValueRef function);

@@ -21,6 +21,7 @@ aclc_component(lower
     legalise/split_aggregates.c
     legalise/split_integers.c
     legalise/split_vectors.c
+    optimise/bound_half_conversions.c
     optimise/convert_ifs.c
     optimise/costs.c
     optimise/describe_kernel.c
@@ -33,6 +34,7 @@ aclc_component(lower
     optimise/pin_unspecified_values.c
     optimise/polynomial.c
     optimise/promote_arrays.c
+    optimise/promote_counters.c
     optimise/rebuild_addresses.c
     optimise/source_facts.c
     optimise/store_components.c

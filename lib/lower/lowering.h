@@ -84,6 +84,7 @@ struct cost_model describe_costs(const struct program *program);
 function_pass store_components;
 function_pass pin_unspecified_values;
 function_pass zero_variables;
+function_pass promote_counters;
 // Whether it matters which work-items run `instruction` together: a subgroup operation, or what a lock is made of.
 bool depends_on_company(LLVMValueRef instruction);
 void keep_loop_bodies(struct lowering *lowering, LLVMValueRef function,
@@ -93,6 +94,9 @@ bool inline_calls(struct lowering *lowering);
 function_pass describe_kernel;
 function_pass refuse_buffer_comparisons;
 unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function);
+
+// Before each run of InstCombine
+function_pass bound_half_conversions;
 
 // Optimisations of our own
 function_pass convert_ifs;

@@ -182,8 +182,10 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
     if (facts->synchronises)
         forget_restrict(function);
     bool is_library = is_library_function(function);
-    if (!is_library)
+    if (!is_library) {
         settle_source_meaning(inliner, function, facts);
+        RUN_OUR_PASS(inliner->lowering, function, promote_counters);
+    }
     bool is_root = facts->stays || is_kernel(function);
     if (is_root || (!is_library && is_shared(function))) {
         uint64_t size = gather_facts(inliner, function).size;
