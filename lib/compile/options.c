@@ -194,10 +194,12 @@ static bool read_option(struct reader *reader, const char *word)
     size_t length = strcspn(name, "=");
     const char *value = name[length] ? name + length + 1 : NULL;
     const struct option *option = find_option(compiler, name, length);
-    // Only a capital or a digit shows an attached value, so that a misspelt -output-format is no -o.
-    if (!option && ((*name >= 'A' && *name <= 'Z') || (*name && name[1] >= '0' && name[1] <= '9'))) {
+    // Only a capital, or a number's first digit, shows an attached value, so that -output-fromat and -o2 are no -o.
+    if (!option && *name) {
         option = find_option(compiler, name, 1);
-        option = option && option->value ? option : NULL;
+        bool is_capital = *name >= 'A' && *name <= 'Z';
+        bool is_number = option && option->action == SET_NUMBER && name[1] >= '0' && name[1] <= '9';
+        option = option && option->value && (is_capital || is_number) ? option : NULL;
         value = name + 1;
     }
     if (!option)

@@ -17,6 +17,7 @@ BAD = {
     "--gpu=g52": "'--gpu' is an option of aclbi, not of aclspv",
     "-cl-std=CL4.0": r"'-cl-std' takes CL1.0\|.*, not 'CL4.0'",
     "-O7": "'-O' takes",
+    "-o2": "unknown option '-o2'",
     "-fp64=2": "'-fp64' takes =0 or =1",
     "-max-ubo-size=-1": "takes a number",
     "-max-ubo-size=99999999999": "takes a number",
