@@ -26,7 +26,7 @@ config.substitutions += [
 
 environment = config.environment
 environment["PATH"] = os.pathsep.join(
-    map(str, [build / "bin", build / "test" / "bin", tests / "tools", llvm / "bin", environment["PATH"]]))
+    map(str, [build / "bin", build / "test" / "bin", tests / "programs", llvm / "bin", environment["PATH"]]))
 environment["PYTHONPATH"] = str(tests / "harness")
 environment["PYTHONDONTWRITEBYTECODE"] = "1"
 environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")  # where drivers keep compiled shaders

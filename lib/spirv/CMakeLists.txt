@@ -2,30 +2,30 @@ find_library(SPIRV_TOOLS_LIBRARY libSPIRV-Tools.a REQUIRED)
 
 aclc_component(spirv
   SOURCES
-    access.c
-    arguments.c
-    atomics.c
-    cache.c
-    calls.c
-    capabilities.c
-    decorations.c
-    disassemble.c
-    function.c
-    graph.c
-    images.c
-    indices.c
-    instructions.c
-    launch.c
-    layout.c
-    loop_results.c
-    module.c
-    objects.c
-    phis.c
-    reflection.c
     spirv.c
-    structurize.c
-    subgroups.c
-    survey.c
     target.c
-    values.c
+    emit/access.c
+    emit/atomics.c
+    emit/calls.c
+    emit/decorations.c
+    emit/function.c
+    emit/images.c
+    emit/indices.c
+    emit/instructions.c
+    emit/launch.c
+    emit/objects.c
+    emit/phis.c
+    emit/subgroups.c
+    emit/values.c
+    flow/graph.c
+    flow/loop_results.c
+    flow/structurize.c
+    layout/arguments.c
+    layout/layout.c
+    layout/reflection.c
+    layout/survey.c
+    module/cache.c
+    module/capabilities.c
+    module/disassemble.c
+    module/module.c
   USES aclc_lower ${SPIRV_TOOLS_LIBRARY})

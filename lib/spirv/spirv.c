@@ -1,5 +1,5 @@
 // The back end from top to bottom: survey the code, lay out the interface, write the functions, then describe them.
-#include "spirv/memory.h"
+#include "spirv/emit/memory.h"
 
 // SPIR-V's universal limits.
 enum { MOST_GLOBAL_VARIABLES = 65535, MOST_IDS = 4194302 };

@@ -3,7 +3,7 @@
 #define ACLC_SPIRV_SPIRV_H
 
 #include "lower/program.h"
-#include "spirv/interface.h"
+#include "spirv/layout/interface.h"
 
 // As the module's header writes them.
 enum spirv_version {

@@ -2,9 +2,9 @@
 #include "bifrost/codegen/codegen.h"
 
 #include "bifrost/bir/liveness.h"
-#include "bifrost/codegen/describe.h"
-#include "bifrost/codegen/pack.h"
-#include "bifrost/codegen/select.h"
+#include "bifrost/codegen/emit/describe.h"
+#include "bifrost/codegen/emit/pack.h"
+#include "bifrost/codegen/select/select.h"
 #include "bifrost/isa/rules.h"
 #include "lower/lower.h"
 #include "support/numbers.h"

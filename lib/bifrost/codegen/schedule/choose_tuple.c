@@ -1,0 +1,263 @@
+// Picks the next tuple: the best-scoring pair among the most urgent ready instructions and those that they would make
+// ready, either in the present clause or in a new one.
+//
+// An instruction may go ahead of its turn only if the registers would still suffice with all the rest in their original
+// order. So the first unscheduled instruction can always go, and the scheduler never paints itself into a corner.
+#include "bifrost/codegen/schedule/schedule.h"
+#include "support/abandon.h"
+#include "support/numbers.h"
+
+#include <limits.h>
+
+#define SHORTLIST_SIZE 4 // for each affinity
+#define MAX_FOLLOWERS 8
+
+// Parts of a tuple's score.
+enum {
+    SCARCE_SLOT = 1000, // for work on the unit that bounds the block
+    SPARE_SLOT = 600,
+    CRITICAL_PATH = 900,
+    MESSAGE = 250,
+    MAX_URGENCY = 240,
+    PASSTHROUGH = 25,
+    MAX_PASSTHROUGHS = 4,
+};
+
+struct candidate {
+    uint32_t node;
+    int score, growth;
+};
+
+struct chooser {
+    struct scheduler *s;
+    uint32_t ready[WINDOW_SIZE], ready_count, waiting_count;
+    bool waits[WINDOW_SIZE]; // for the present clause's message
+    int top_priority, top_height, bound;
+    int slot_scores[AFFINITY_COUNT];
+    // For one clause, present or new:
+    bool starts_clause;
+    struct candidate shortlist[AFFINITY_COUNT * SHORTLIST_SIZE];
+    unsigned shortlist_count;
+    struct choice best;
+};
+
+// How many more registers are live after the node than before it, if it goes now.
+static int growth_of(const struct scheduler *s, uint32_t n)
+{
+    const struct node *node = &s->graph.nodes[n];
+    int growth = node->instr->result_count;
+    for (uint32_t i = 0; i < node->read_count; i++) {
+        uint32_t id = node->read_lifetimes[i];
+        growth -= s->readers_left[id] == 1 && !lifetime_at(s, id)->is_live_out;
+    }
+    return growth;
+}
+
+static bool is_branch(const struct scheduler *s, uint32_t n)
+{
+    return s->tasks[n].ends_clause && bir_is_branch(s->graph.nodes[n].instr);
+}
+
+static void look_through_window(struct chooser *c)
+{
+    struct scheduler *s = c->s;
+    int peak = 0;
+    s->step++;
+    c->top_priority = INT_MIN;
+    uint32_t n = s->first_task;
+    for (unsigned seen = 0; n != NO_NODE && seen < WINDOW_SIZE; seen++, n = s->tasks[n].next) {
+        struct task *task = &s->tasks[n];
+        task->viewed_at = s->step;
+        task->headroom = s->register_limit - (seen ? peak : task->pressure - growth_of(s, n));
+        peak = MAX(peak, task->pressure);
+        if (task->waiting || (s->tasks_left > 2 && is_branch(s, n)))
+            continue;
+        c->waits[c->ready_count] = waits_for_message(s, n);
+        c->waiting_count += c->waits[c->ready_count];
+        c->ready[c->ready_count++] = n;
+        c->top_priority = MAX(c->top_priority, task->priority);
+        c->top_height = MAX(c->top_height, task->height);
+    }
+}
+
+// An instruction that either unit can run is worth little in a slot that others cannot do without.
+static void weigh_units(struct chooser *c)
+{
+    const uint32_t *left = c->s->affinities_left;
+    uint32_t half = (c->s->tasks_left + 1) / 2;
+    c->bound = (int)MAX(half, MAX(left[ONLY_FMA], left[ONLY_ADD]));
+    for (enum affinity a = 0; a < AFFINITY_COUNT; a++) {
+        int share = (int)MIN(left[a], half) * 8 / (int)half;
+        c->slot_scores[a] = SPARE_SLOT + (a == EITHER_UNIT ? 0 : (SCARCE_SLOT - SPARE_SLOT) * share * share / 64);
+    }
+}
+
+static struct candidate rate(const struct chooser *c, uint32_t n)
+{
+    const struct task *task = &c->s->tasks[n];
+    int behind = MAX(c->top_priority - task->priority, 0);
+    int score = c->slot_scores[task->affinity] + MAX_URGENCY * 32 / (32 + behind) + (task->is_message ? MESSAGE : 0);
+    if (task->height + 1 >= c->top_height && task->height > 2 * c->bound)
+        score += CRITICAL_PATH;
+    return (struct candidate){n, score + jitter(c->s, c->s->strategy.score_noise), growth_of(c->s, n)};
+}
+
+static int headroom_of(const struct chooser *c, uint32_t n)
+{
+    int held = c->starts_clause ? 0 : c->s->staging_held;
+    return n == c->s->first_task && !held ? MAX(c->s->tasks[n].headroom, growth_of(c->s, n))
+                                          : MAX(c->s->tasks[n].headroom - held, 0);
+}
+
+static void make_shortlist(struct chooser *c)
+{
+    struct candidate lists[AFFINITY_COUNT][SHORTLIST_SIZE + 1];
+    unsigned counts[AFFINITY_COUNT] = {0};
+    for (uint32_t i = 0; i < c->ready_count; i++) {
+        if (c->waits[i] && !c->starts_clause)
+            continue;
+        struct candidate candidate = rate(c, c->ready[i]);
+        if (candidate.growth > headroom_of(c, candidate.node))
+            continue;
+        enum affinity a = c->s->tasks[candidate.node].affinity;
+        unsigned place = counts[a];
+        for (; place && lists[a][place - 1].score < candidate.score; place--)
+            lists[a][place] = lists[a][place - 1];
+        lists[a][place] = candidate;
+        counts[a] += counts[a] < SHORTLIST_SIZE;
+    }
+    c->shortlist_count = 0;
+    for (unsigned rank = 0; rank < SHORTLIST_SIZE; rank++) {
+        for (enum affinity a = 0; a < AFFINITY_COUNT; a++) {
+            if (rank < counts[a])
+                c->shortlist[c->shortlist_count++] = lists[a][rank];
+        }
+    }
+}
+
+// A tuple that writes two registers cannot end a clause, so something must be able to follow it.
+static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
+{
+    const struct scheduler *s = c->s;
+    uint32_t add = choice->nodes[BI_ADD];
+    bool has_message = s->message && !c->starts_clause;
+    BIR_FOR_EACH_ITEM (other, c->shortlist, c->shortlist_count) {
+        if (other->node != add && other->node != choice->nodes[BI_FMA])
+            return false;
+    }
+    if (add == NO_NODE || lasting_results(s, choice) < 2)
+        return false;
+    if (s->tasks_left == 3 && is_branch(s, s->graph.node_count - 1))
+        return false;
+    for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
+        const struct node *node = &s->graph.nodes[choice->nodes[unit]];
+        for (uint32_t i = 0; i < node->after.count && i < MAX_FOLLOWERS; i++) {
+            uint32_t n = node->after.items[i].node;
+            bool follows_both = node_reads(s, n, s->graph.nodes[choice->nodes[!unit]].first_result_lifetime);
+            if (n != choice->nodes[!unit] && s->tasks[n].waiting <= 1u + follows_both && !is_branch(s, n) &&
+                s->tasks[n].viewed_at == s->step && !(has_message && waits_for_message(s, n)))
+                return false;
+        }
+    }
+    return true;
+}
+
+static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
+{
+    const struct scheduler *s = c->s;
+    if (score + PASSTHROUGH * MAX_PASSTHROUGHS <= c->best.score)
+        return;
+    if ((fma != NO_NODE && !s->tasks[fma].forms[BI_FMA].instr) ||
+        (add != NO_NODE && !s->tasks[add].forms[BI_ADD].instr))
+        return;
+    if (add != NO_NODE && is_branch(s, add) && s->tasks_left > 1u + (fma != NO_NODE))
+        return;
+    struct choice choice = {.nodes = {fma, add}, .starts_clause = c->starts_clause};
+    unsigned passthroughs = 0;
+    if (!fit_tuple(s, &choice, &passthroughs))
+        return;
+    choice.score = score + PASSTHROUGH * (int)MIN(passthroughs, MAX_PASSTHROUGHS);
+    if (choice.score > c->best.score && !leads_nowhere(c, &choice))
+        c->best = choice;
+}
+
+static bool pair_has_room(const struct chooser *c, const struct candidate *a, const struct candidate *b)
+{
+    const struct candidate *earlier = a->node < b->node ? a : b, *later = a->node < b->node ? b : a;
+    return later->growth <= headroom_of(c, later->node) &&
+           (earlier->node == c->s->first_task || a->growth + b->growth <= headroom_of(c, earlier->node));
+}
+
+// A reader can follow its producer through `t`, and a value can be overwritten in the tuple that last reads it.
+static void consider_followers(struct chooser *c, const struct candidate *first)
+{
+    const struct scheduler *s = c->s;
+    const struct node *node = &s->graph.nodes[first->node];
+    for (uint32_t i = 0; i < node->after.count && i < MAX_FOLLOWERS; i++) {
+        struct dependence edge = node->after.items[i];
+        const struct task *task = &s->tasks[edge.node];
+        if (task->waiting != 1 || task->viewed_at != s->step || (!c->starts_clause && waits_for_message(s, edge.node)))
+            continue;
+        struct candidate second = rate(c, edge.node);
+        if (!pair_has_room(c, first, &second))
+            continue;
+        consider(c, first->node, second.node, first->score + second.score);
+        if (edge.is_overwrite)
+            consider(c, second.node, first->node, first->score + second.score);
+    }
+}
+
+// Only a tuple that scores above `to_beat` is of interest.
+static struct choice best_tuple(struct chooser *c, bool starts_clause, int to_beat)
+{
+    c->starts_clause = starts_clause;
+    c->best = (struct choice){.nodes = {NO_NODE, NO_NODE}, .score = to_beat};
+    make_shortlist(c);
+    BIR_FOR_EACH_ITEM (first, c->shortlist, c->shortlist_count) {
+        consider_followers(c, first);
+        BIR_FOR_EACH_ITEM (second, c->shortlist, first - c->shortlist) {
+            int score = first->score + second->score;
+            if (score + PASSTHROUGH * MAX_PASSTHROUGHS > c->best.score && pair_has_room(c, first, second)) {
+                consider(c, first->node, second->node, score);
+                consider(c, second->node, first->node, score);
+            }
+        }
+    }
+    BIR_FOR_EACH_ITEM (only, c->shortlist, c->shortlist_count) {
+        consider(c, only->node, NO_NODE, only->score * (c->s->tasks[only->node].fills_tuple ? 2 : 1));
+        consider(c, NO_NODE, only->node, only->score);
+    }
+    return c->best;
+}
+
+static bool is_empty(const struct choice *choice)
+{
+    return choice->nodes[BI_FMA] == NO_NODE && choice->nodes[BI_ADD] == NO_NODE;
+}
+
+// Each message needs a clause anyway. Closing one early costs something only if the arithmetic then spills over.
+static int cost_of_closing(const struct chooser *c)
+{
+    const struct scheduler *s = c->s;
+    int unused = BI_MAX_TUPLES - (int)(s->tuples.count - s->clause_start);
+    bool arithmetic_abounds = (uint32_t)c->bound > 3 * s->messages_left;
+    return arithmetic_abounds || !s->message ? unused * s->strategy.closing_cost : 0;
+}
+
+struct choice choose_tuple(struct scheduler *s)
+{
+    struct chooser c = {.s = s};
+    look_through_window(&c);
+    weigh_units(&c);
+    struct choice staying = {.nodes = {NO_NODE, NO_NODE}};
+    bool has_clause = s->clause_start < s->tuples.count;
+    if (has_clause)
+        staying = best_tuple(&c, false, 0);
+    // An empty tuple lets the previous one write both its results.
+    if (has_clause && (lasting_results(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
+        return staying;
+    struct choice leaving = best_tuple(&c, true, is_empty(&staying) ? 0 : staying.score + cost_of_closing(&c));
+    if (is_empty(&leaving) && is_empty(&staying))
+        abandon_at(s->function->location, "internal error: an instruction fits no tuple");
+    return is_empty(&leaving) ? staying : leaving;
+}

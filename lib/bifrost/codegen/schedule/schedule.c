@@ -1,0 +1,293 @@
+// Groups each block's instructions into tuples and clauses, from the top down, before registers are assigned. Operands
+// that come from the same or the previous tuple become temporaries.
+//
+// Which greedy choices turn out well is hard to foresee, so small and hot blocks are scheduled under several strategies
+// and the shortest result is kept.
+#include "bifrost/codegen/schedule/schedule.h"
+#include "bifrost/codegen/passes.h"
+#include "support/numbers.h"
+
+// How many instructions, over all its tries, a block outside any loop is worth. Loops get more.
+#define TRY_BUDGET 300
+#define MAX_TRIES 12
+#define MAX_SPECULATING_BLOCK 24
+#define MAX_FAILED_SPECULATIONS 2
+// A tuple counts for this many clauses.
+#define TUPLE_COST 3
+
+static const struct strategy strategies[] = {
+    {.height_weight = 8, .order_weight = 2, .closing_cost = 60},
+    {.height_weight = 0, .order_weight = 4, .closing_cost = 60},
+    {.height_weight = 12, .order_weight = 0, .closing_cost = 0},
+    {.height_weight = 4, .order_weight = 1, .noise = 40, .score_noise = 300, .closing_cost = 120},
+    {.height_weight = 8, .order_weight = 0, .noise = 60, .score_noise = 700, .closing_cost = 30},
+    {.height_weight = 0, .order_weight = 2, .noise = 60, .score_noise = 150, .closing_cost = 0},
+};
+
+// In half tuples: two instructions can share a tuple only as FMA then ADD, and a message's results wait for a new
+// clause.
+static int latency(const struct task *from, const struct task *to)
+{
+    if (from->is_message)
+        return to->is_message ? 2 : to->affinity == ONLY_ADD ? 2 : 1;
+    if (from->affinity == EITHER_UNIT || to->affinity == EITHER_UNIT)
+        return 1;
+    return from->affinity == to->affinity ? 2 : 1;
+}
+
+static void prepare_tasks(struct scheduler *s, const struct bir_block *block)
+{
+    s->tasks = arena_array(&s->graph.arena, struct task, s->graph.node_count);
+    s->readers_left = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
+    s->readers_end = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
+    s->tuples = (__typeof__(s->tuples)){0};
+    bir_reset_live_set(&s->live, &block->live_out);
+    for (uint32_t n = s->graph.node_count; n-- > 0;) {
+        struct task *task = &s->tasks[n];
+        find_forms(s, n);
+        task->first_pressure = (int)bir_step_backwards(&s->live, s->graph.nodes[n].instr);
+        task->height = 1;
+        vector_for_each (edge, &s->graph.nodes[n].after) {
+            const struct task *later = &s->tasks[edge->node];
+            task->height = MAX(task->height, later->height + (edge->is_overwrite ? 0 : latency(task, later)));
+        }
+    }
+}
+
+static void close_clause(struct scheduler *s)
+{
+    s->clause_start = s->tuples.count;
+    s->message = NULL;
+    s->staging_held = 0;
+}
+
+static void start_try(struct scheduler *s, unsigned try)
+{
+    s->strategy = strategies[try < COUNT_OF(strategies) ? try : 3 + try % 3];
+    s->tuples.count = 0;
+    close_clause(s);
+    s->first_task = 0;
+    s->tasks_left = s->graph.node_count;
+    s->random = try * 0x9e3779b9;
+    for (uint32_t n = 0; n < s->graph.node_count; n++) {
+        struct task *task = &s->tasks[n];
+        task->priority =
+            task->height * s->strategy.height_weight - (int)n * s->strategy.order_weight + jitter(s, s->strategy.noise);
+        task->pressure = task->first_pressure;
+        task->waiting = s->graph.nodes[n].before.count;
+        task->tuple = 0;
+        task->previous = n ? n - 1 : NO_NODE;
+        task->next = n + 1 < s->graph.node_count ? n + 1 : NO_NODE;
+        s->affinities_left[task->affinity]++;
+        s->messages_left += task->is_message;
+    }
+    for (uint32_t id = 0; id < s->graph.lifetimes.count; id++)
+        s->readers_left[id] = s->readers_end[id] = lifetime_at(s, id)->readers.count;
+}
+
+// The tasks that this one overtakes now have its results live, and no longer what only it was still to read.
+static void update_pressure(struct scheduler *s, uint32_t n)
+{
+    const struct node *node = &s->graph.nodes[n];
+    if (s->tasks[n].previous == NO_NODE)
+        return;
+    uint32_t dead_from[BIR_MAX_SOURCES], dying = 0;
+    for (uint32_t i = 0; i < node->read_count; i++) {
+        const struct lifetime *lifetime = lifetime_at(s, node->read_lifetimes[i]);
+        uint32_t *remaining = &s->readers_end[node->read_lifetimes[i]];
+        while (*remaining && s->tasks[lifetime->readers.items[*remaining - 1]].tuple)
+            --*remaining;
+        if (!lifetime->is_live_out)
+            dead_from[dying++] = *remaining ? lifetime->readers.items[*remaining - 1] + 1 : 0;
+    }
+    for (uint32_t t = s->tasks[n].previous; t != NO_NODE; t = s->tasks[t].previous) {
+        s->tasks[t].pressure += node->instr->result_count;
+        for (uint32_t i = 0; i < dying; i++)
+            s->tasks[t].pressure -= t >= dead_from[i];
+    }
+}
+
+static int count_held_staging(const struct scheduler *s, const struct node *node)
+{
+    int held = 0;
+    for (unsigned i = 0; i < node->instr->staging_count + node->instr->result_count; i++) {
+        uint32_t id = i < node->instr->staging_count ? node->source_lifetimes[bir_port_source_count(node->instr) + i]
+                                                     : node->first_result_lifetime + i - node->instr->staging_count;
+        held += !s->readers_left[id] && !lifetime_at(s, id)->is_live_out;
+    }
+    return held;
+}
+
+static void take_task(struct scheduler *s, uint32_t n)
+{
+    const struct node *node = &s->graph.nodes[n];
+    struct task *task = &s->tasks[n];
+    for (uint32_t i = 0; i < node->read_count; i++)
+        s->readers_left[node->read_lifetimes[i]]--;
+    task->tuple = s->tuples.count;
+    update_pressure(s, n);
+    *(task->previous == NO_NODE ? &s->first_task : &s->tasks[task->previous].next) = task->next;
+    if (task->next != NO_NODE)
+        s->tasks[task->next].previous = task->previous;
+    vector_for_each (edge, &node->after)
+        s->tasks[edge->node].waiting--;
+    s->tasks_left--;
+    s->affinities_left[task->affinity]--;
+    if (task->is_message) {
+        s->messages_left--;
+        s->message = node->instr;
+        s->staging_held = count_held_staging(s, node);
+    }
+}
+
+static void take_tuple(struct scheduler *s, const struct choice *choice)
+{
+    if (choice->starts_clause)
+        close_clause(s);
+    vector_push(&s->graph.arena, &s->tuples, *choice);
+    if (choice->is_pushed)
+        reserve_push(s->function, &choice->fau);
+    uint32_t nodes[] = {MIN(choice->nodes[0], choice->nodes[1]), MAX(choice->nodes[0], choice->nodes[1])};
+    bool ends_clause = s->tuples.count - s->clause_start == BI_MAX_TUPLES;
+    for (unsigned i = 0; i < BI_UNIT_COUNT && nodes[i] != NO_NODE; i++) {
+        take_task(s, nodes[i]);
+        ends_clause |= s->tasks[nodes[i]].ends_clause;
+    }
+    if (ends_clause)
+        close_clause(s);
+}
+
+// No schedule can cost less than this.
+static uint32_t least_cost(const struct scheduler *s)
+{
+    uint32_t tuples = MAX((s->tasks_left + 1) / 2, MAX(s->affinities_left[ONLY_FMA], s->affinities_left[ONLY_ADD]));
+    for (uint32_t n = 0; n < s->graph.node_count; n++)
+        tuples = MAX(tuples, (uint32_t)(s->tasks[n].height + 1) / 2);
+    return TUPLE_COST * tuples + MAX(s->messages_left, (tuples + BI_MAX_TUPLES - 1) / BI_MAX_TUPLES);
+}
+
+static uint32_t finish_try(struct scheduler *s)
+{
+    uint32_t cost = 0;
+    while (s->tasks_left || lasting_results(s, &vector_last(&s->tuples)) > 1) {
+        struct choice choice = s->tasks_left ? choose_tuple(s) : (struct choice){.nodes = {NO_NODE, NO_NODE}};
+        take_tuple(s, &choice);
+        cost += TUPLE_COST + choice.starts_clause;
+    }
+    return cost;
+}
+
+// A copy of the instruction in its chosen form, with its temporaries.
+static struct bir_instr *settle(struct scheduler *s, const struct choice *choice, enum bi_unit unit)
+{
+    uint32_t n = choice->nodes[unit];
+    const struct node *node = &s->graph.nodes[n];
+    struct bir_instr chosen = *s->tasks[n].forms[unit].instr;
+    BIR_FOR_EACH_ITEM (source, chosen.sources, bir_port_source_count(&chosen)) {
+        uint32_t producer =
+            source->kind == BIR_VALUE ? lifetime_at(s, lifetime_read(node, source->index))->producer : NO_NODE;
+        if (producer == NO_NODE)
+            continue;
+        if (producer == choice->nodes[BI_FMA])
+            source->kind = BIR_T;
+        else if (!choice->starts_clause && producer == choice[-1].nodes[BI_FMA])
+            source->kind = BIR_T0;
+        else if (!choice->starts_clause && producer == choice[-1].nodes[BI_ADD])
+            source->kind = BIR_T1;
+    }
+    return arena_copy(s->function->arena, &chosen, sizeof chosen);
+}
+
+// Leaves the cheapest schedule in s->tuples, and returns its cost. It stops at one that costs `enough` or less.
+static uint32_t search(struct scheduler *s, const struct bir_block *block, uint32_t enough)
+{
+    build_dependences(&s->graph, block);
+    prepare_tasks(s, block);
+    unsigned budget = s->effort * TRY_BUDGET * (1 + 2 * MIN(block->loop_depth, 2));
+    unsigned tries = MIN(1 + budget / s->graph.node_count, MAX_TRIES);
+    __typeof__(s->tuples) best = {0};
+    uint32_t best_cost = UINT32_MAX, pair_count = s->function->pairs.count;
+    for (unsigned try = 0; try < tries && best_cost > enough; try++) {
+        start_try(s, try);
+        if (!try)
+            enough = MAX(enough, least_cost(s));
+        uint32_t cost = finish_try(s);
+        s->function->pairs.count = pair_count;
+        if (cost < best_cost) {
+            __typeof__(best) spare = best;
+            best = s->tuples;
+            s->tuples = spare;
+            best_cost = cost;
+        }
+    }
+    s->tuples = best;
+    return best_cost;
+}
+
+static void record_tuples(struct scheduler *s, struct bir_block *block)
+{
+    block->tuples.count = 0;
+    vector_reserve(s->function->arena, &block->tuples, s->tuples.count);
+    vector_for_each (choice, &s->tuples) {
+        struct bir_tuple tuple = {.starts_clause = choice->starts_clause, .is_pushed = choice->is_pushed};
+        for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++)
+            tuple.slots[unit] = choice->nodes[unit] == NO_NODE ? NULL : settle(s, choice, unit);
+        if (choice->is_pushed)
+            reserve_push(s->function, &choice->fau);
+        vector_push(s->function->arena, &block->tuples, tuple);
+    }
+}
+
+// Moves `instr` up from the next block if this one then costs no more.
+static bool speculate(struct scheduler *s, struct bir_block *block, struct bir_instr *instr, uint32_t cost)
+{
+    struct bir_instr *follower = instr->next;
+    bir_remove(block->next, instr);
+    bir_insert_before(block, block->last, instr);
+    vector_push(s->function->arena, &block->live_out, instr->results[0]);
+    if (search(s, block, cost) <= cost)
+        return true;
+    block->live_out.count--;
+    bir_remove(block, instr);
+    bir_insert_before(block->next, follower, instr);
+    return false;
+}
+
+static void schedule_block(struct scheduler *s, struct bir_block *block)
+{
+    uint32_t cost = search(s, block, 0), count = s->graph.node_count, slots = BI_UNIT_COUNT * s->tuples.count;
+    record_tuples(s, block);
+    if (!s->effort || count > MAX_SPECULATING_BLOCK)
+        return;
+    int pressure = (int)bir_block_pressure(block, &s->live);
+    for (unsigned failures = 0; count < slots && pressure < s->register_limit && failures < MAX_FAILED_SPECULATIONS;) {
+        struct bir_instr *instr = find_speculation(block, failures);
+        if (!instr)
+            break;
+        if (speculate(s, block, instr, cost)) {
+            record_tuples(s, block);
+            count++;
+            pressure++;
+        } else {
+            failures++;
+        }
+    }
+}
+
+void schedule(struct bir_function *function, unsigned limit, unsigned effort)
+{
+    bir_compute_liveness(function);
+    struct scheduler s = {.function = function,
+                          .graph = new_dependence_graph(function),
+                          .live = bir_new_live_set(function),
+                          .register_limit = (int)limit,
+                          .effort = effort};
+    bir_for_each_block (block, function) {
+        if (block->first)
+            schedule_block(&s, block);
+        else if (!block->successors[0])
+            vector_push(function->arena, &block->tuples, (struct bir_tuple){.starts_clause = true});
+    }
+    arena_free(&s.graph.arena);
+    bir_compute_liveness(function);
+}

@@ -1,0 +1,128 @@
+// Selects image operations. Reads without a sampler and writes go through the attribute table, and sampling through the
+// texture and sampler tables. An image or sampler gets its entry when it is first used.
+#include "bifrost/codegen/select/select.h"
+#include "bifrost/isa/texture_operation.h"
+
+// Operands of the read, sample and write intrinsics.
+enum { IMAGE, KIND, X, Y, Z, LAYER, LAST };
+
+static enum image_shape shape_of(const struct selector *s, LLVMValueRef call)
+{
+    return s->kernel->signature.arguments[object_of(s, call, IMAGE)->argument].image_shape;
+}
+
+static unsigned dimensions_of(enum image_shape shape)
+{
+    return shape == IMAGE_3D ? 3 : shape == IMAGE_2D || shape == IMAGE_2D_ARRAY ? 2 : 1;
+}
+
+static bool is_array(enum image_shape shape)
+{
+    return shape == IMAGE_1D_ARRAY || shape == IMAGE_2D_ARRAY;
+}
+
+static uint32_t image_index(struct selector *s, LLVMValueRef call, bool is_texture)
+{
+    __typeof__(s->output->textures) *table = is_texture ? &s->output->textures : &s->output->attributes;
+    uint32_t argument = object_of(s, call, IMAGE)->argument, index = 0;
+    while (index < table->count && table->items[index] != argument)
+        index++;
+    if (index == BI_MAX_IMAGES)
+        report_unsupported(s->program, call, "a Bifrost kernel can use at most %d images", BI_MAX_IMAGES);
+    if (index == table->count)
+        vector_push(s->program->arena, table, argument);
+    return index;
+}
+
+static uint32_t sampler_index(struct selector *s, LLVMValueRef call)
+{
+    const struct object *object = object_of(s, call, LAST);
+    struct bi_sampler sampler = {object->argument, 0};
+    if (object->kind == OBJECT_LITERAL_SAMPLER)
+        sampler = (struct bi_sampler){BI_NO_ARGUMENT, object->sampler_mask};
+    vector_for_each (known, &s->output->samplers) {
+        if (known->argument == sampler.argument && known->mask == sampler.mask)
+            return (uint32_t)(known - s->output->samplers.items);
+    }
+    if (s->output->samplers.count == BI_MAX_SAMPLERS)
+        report_unsupported(s->program, call, "a Bifrost kernel can use at most %d samplers", BI_MAX_SAMPLERS);
+    vector_push(s->program->arena, &s->output->samplers, sampler);
+    return s->output->samplers.count - 1;
+}
+
+// The sources are x and y as halves, or x alone; the depth or layer; and the image.
+static struct bir_instr *access_attribute(struct selector *s, LLVMValueRef call, enum bi_opcode opcode,
+                                          uint32_t modifiers, unsigned results)
+{
+    static const uint32_t formats[] = {[TEXEL_FLOAT] = BI_AS_F32, [TEXEL_INT] = BI_AS_S32, [TEXEL_UINT] = BI_AS_U32};
+    enum image_shape shape = shape_of(s, call);
+    struct bir_operand xy = operand_of(s, call, X);
+    if (dimensions_of(shape) > 1)
+        xy = bir_op(s->builder, BI_OP_MKVEC_V2I16, 0, bir_swizzled(xy, BI_H0),
+                    bir_swizzled(operand_of(s, call, Y), BI_H0));
+    return bir_emit(
+        s->builder, opcode, modifiers | formats[constant_operand(call, KIND)],
+        BIR_SOURCES(xy, operand_of(s, call, is_array(shape) ? LAYER : Z), bir_literal(image_index(s, call, false))),
+        results);
+}
+
+static bool select_read(struct selector *s, LLVMValueRef call)
+{
+    struct bir_instr *read = access_attribute(s, call, BI_OP_LD_ATTR_TEX, BI_V4, 4);
+    read->reads = BIR_GLOBAL;
+    return define_results(s, call, read);
+}
+
+static bool select_write(struct selector *s, LLVMValueRef call)
+{
+    const uint32_t *place = access_attribute(s, call, BI_OP_LEA_ATTR_TEX, 0, 3)->results;
+    struct bir_instr *write = bir_emit(s->builder, BI_OP_ST_CVT, BI_V4,
+                                       BIR_SOURCES(bir_value(place[0]), bir_value(place[1]), bir_value(place[2])), 0);
+    for (unsigned channel = 0; channel < 4; channel++)
+        bir_add_staging(write, word_of(s, LLVMGetOperand(call, LAST), channel));
+    write->writes = BIR_GLOBAL;
+    return true;
+}
+
+// Only a read-only image can be sampled, so this is free to move.
+static bool select_sample(struct selector *s, LLVMValueRef call)
+{
+    static const uint32_t types[] = {
+        [TEXEL_FLOAT] = BI_TEXEL_F32, [TEXEL_INT] = BI_TEXEL_S32, [TEXEL_UINT] = BI_TEXEL_U32};
+    enum image_shape shape = shape_of(s, call);
+    struct bi_texture_operation operation = {.sampler = sampler_index(s, call),
+                                             .texture = image_index(s, call, true),
+                                             .is_array = is_array(shape),
+                                             .dimensions = dimensions_of(shape),
+                                             .texel_type = types[constant_operand(call, KIND)]};
+    struct bir_operand x = operand_of(s, call, X), y = operation.dimensions > 1 ? operand_of(s, call, Y) : x;
+    struct bir_instr *sample =
+        bir_emit(s->builder, BI_OP_TEXC, 0, BIR_SOURCES(x, y, bir_literal(bi_encode_texture_operation(operation))), 4);
+    if (shape == IMAGE_3D || operation.is_array)
+        bir_add_staging(sample, operand_of(s, call, operation.is_array ? LAYER : Z));
+    return define_results(s, call, sample);
+}
+
+static bool select_query(struct selector *s, LLVMValueRef call)
+{
+    static const enum bi_uniform_source sources[] = {[IMAGE_WIDTH] = BI_UNIFORM_IMAGE_WIDTH,
+                                                     [IMAGE_HEIGHT] = BI_UNIFORM_IMAGE_HEIGHT,
+                                                     [IMAGE_DEPTH] = BI_UNIFORM_IMAGE_DEPTH,
+                                                     [IMAGE_LAYERS] = BI_UNIFORM_IMAGE_ARRAY_SIZE,
+                                                     [IMAGE_CHANNEL_ORDER] = BI_UNIFORM_IMAGE_CHANNEL_ORDER,
+                                                     [IMAGE_CHANNEL_TYPE] = BI_UNIFORM_IMAGE_CHANNEL_TYPE};
+    return define(
+        s, call,
+        uniform_word(s, sources[constant_operand(call, 1)], object_of(s, call, IMAGE)->argument, 0, sizeof(uint32_t)));
+}
+
+bool select_image(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)
+{
+    switch (intrinsic) {
+    case INTRINSIC_IMAGE_READ: return select_read(s, call);
+    case INTRINSIC_IMAGE_WRITE: return select_write(s, call);
+    case INTRINSIC_IMAGE_SAMPLE: return select_sample(s, call);
+    case INTRINSIC_IMAGE_QUERY: return select_query(s, call);
+    default: return false;
+    }
+}

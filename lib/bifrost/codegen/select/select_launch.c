@@ -1,0 +1,131 @@
+// Selects what the launch provides: ids, sizes and other uniforms, and the lanes of a warp.
+//
+// The start of the uniform block is pushed. What does not fit there, or is indexed at run time, lies after it and is
+// loaded.
+#include "bifrost/codegen/rewrite/fau.h"
+#include "bifrost/codegen/select/select.h"
+#include "support/numbers.h"
+
+#include <string.h>
+
+#define PUSH_BYTES (BI_MAX_PUSH_WORDS * sizeof(uint32_t))
+
+static struct bir_operand pushed_word(struct selector *s, struct bi_uniform uniform)
+{
+    vector_push(s->function->arena, &s->function->uniforms, uniform);
+    return (struct bir_operand){.kind = BIR_UNIFORM, .index = s->function->uniforms.count - 1};
+}
+
+static bool find_pushed(const struct selector *s, const struct bi_uniform *wanted, struct bir_operand *word)
+{
+    vector_for_each (uniform, &s->function->uniforms) {
+        *word = (struct bir_operand){.kind = BIR_UNIFORM, .index = (uint32_t)(uniform - s->function->uniforms.items)};
+        if (!memcmp(uniform, wanted, sizeof *wanted))
+            return true;
+    }
+    return false;
+}
+
+// Returns its offset.
+static uint32_t copy_to_block(struct selector *s, struct bi_uniform uniform)
+{
+    uniform.to = (uint32_t)align_up(MAX(s->output->uniform_block_size, PUSH_BYTES), uniform.size > 4 ? 16 : 4);
+    s->output->uniform_block_size = uniform.to + (uint32_t)align_up(uniform.size, 4);
+    vector_push(s->program->arena, &s->output->uniforms, uniform);
+    return uniform.to;
+}
+
+static struct bir_operand address_in_block(struct selector *s, uint32_t offset)
+{
+    struct bi_uniform block = {.source = BI_UNIFORM_BLOCK, .size = sizeof(uint32_t)};
+    struct bir_operand start;
+    if (!find_pushed(s, &block, &start))
+        start = pushed_word(s, block);
+    return bir_add(s->builder, start, bir_literal(offset));
+}
+
+struct bir_operand address_of_argument(struct selector *s, uint32_t argument)
+{
+    if (!s->argument_copies[argument]) {
+        uint32_t size = s->kernel->signature.arguments[argument].size;
+        s->argument_copies[argument] =
+            copy_to_block(s, (struct bi_uniform){BI_UNIFORM_ARGUMENT, argument, .size = size});
+    }
+    return address_in_block(s, s->argument_copies[argument]);
+}
+
+struct bir_operand uniform_word(struct selector *s, enum bi_uniform_source source, uint32_t index, uint32_t from,
+                                uint32_t size)
+{
+    struct bi_uniform uniform = {source, index, from, 0, size};
+    struct bir_operand word;
+    if (find_pushed(s, &uniform, &word))
+        return word;
+    // One word is kept for the block's address.
+    if (s->function->uniforms.count + 1 < MAX_UNIFORM_WORDS)
+        return pushed_word(s, uniform);
+    return bir_op(s->builder, BI_OP_LOAD_I32, 0, address_in_block(s, copy_to_block(s, uniform)));
+}
+
+static struct bir_operand preloaded(struct selector *s, unsigned reg)
+{
+    uint32_t *value = &s->function->preloads[reg - BIR_FIRST_PRELOAD];
+    if (!*value)
+        *value = bir_new_value(s->function);
+    return bir_value(*value);
+}
+
+static struct bir_operand by_dimension(struct selector *s, LLVMValueRef call, enum bi_uniform_source source)
+{
+    return uniform_word(s, source, constant_operand(call, 0), 0, sizeof(uint32_t));
+}
+
+// The id registers count from zero in each job of a launch.
+static struct bir_operand id_in_launch(struct selector *s, LLVMValueRef call, unsigned first_register,
+                                       enum bi_uniform_source first_id)
+{
+    return bir_add(s->builder, preloaded(s, first_register + constant_operand(call, 0)),
+                   by_dimension(s, call, first_id));
+}
+
+static struct bir_operand local_id(struct selector *s, unsigned dimension)
+{
+    struct bir_operand ids = preloaded(s, dimension == 2 ? BI_LOCAL_ID_Z : BI_LOCAL_ID_XY);
+    return bir_op(s->builder, BI_OP_U16_TO_U32, 0, bir_swizzled(ids, dimension == 1 ? BI_H1 : BI_H0));
+}
+
+static uint32_t whole_warp(const struct selector *s)
+{
+    return s->function->gpu->warp_size == 8 ? BI_SUBGROUP8 : BI_SUBGROUP4;
+}
+
+static struct bir_operand shuffle(struct selector *s, LLVMValueRef call)
+{
+    struct bir_operand value = operand_of(s, call, 0), lane = operand_of(s, call, 1);
+    if (bi_gpu_has(s->function->gpu, BI_OP_CLPER_I32))
+        return bir_op(s->builder, BI_OP_CLPER_I32, whole_warp(s), value, lane);
+    return bir_op(s->builder, BI_OP_CLPER_OLD_I32, 0, value, lane);
+}
+
+bool select_launch(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)
+{
+    switch (intrinsic) {
+    case INTRINSIC_GLOBAL_ID: return define(s, call, id_in_launch(s, call, BI_GLOBAL_ID_X, BI_UNIFORM_FIRST_GLOBAL_ID));
+    case INTRINSIC_GROUP_ID: return define(s, call, id_in_launch(s, call, BI_GROUP_ID_X, BI_UNIFORM_FIRST_GROUP_ID));
+    case INTRINSIC_LOCAL_ID: return define(s, call, local_id(s, constant_operand(call, 0)));
+    case INTRINSIC_GLOBAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_SIZE));
+    case INTRINSIC_LOCAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_LOCAL_SIZE));
+    case INTRINSIC_ENQUEUED_LOCAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_ENQUEUED_LOCAL_SIZE));
+    case INTRINSIC_NUM_GROUPS: return define(s, call, by_dimension(s, call, BI_UNIFORM_NUM_GROUPS));
+    case INTRINSIC_GLOBAL_OFFSET: return define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_OFFSET));
+    case INTRINSIC_WORK_DIM: return define(s, call, uniform_word(s, BI_UNIFORM_WORK_DIM, 0, 0, sizeof(uint32_t)));
+    case INTRINSIC_SPEC_CONSTANT: return define(s, call, operand_of(s, call, 1));
+    case INTRINSIC_SUBGROUP_LANE:
+        return define(s, call, bir_move(s->builder, (struct bir_operand){.kind = BIR_SPECIAL, .index = BI_LANE_ID}));
+    case INTRINSIC_SUBGROUP_SHUFFLE: return define(s, call, shuffle(s, call));
+    case INTRINSIC_SUBGROUP_BALLOT:
+        return define_words(s, call,
+                            BIR_SOURCES(bir_op(s->builder, BI_OP_WMASK, whole_warp(s), operand_of(s, call, 0))), 4);
+    default: return false;
+    }
+}
