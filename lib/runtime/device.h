@@ -85,7 +85,7 @@ struct statistic {
 struct profile_line {
     const char *file;
     uint32_t line;
-    uint64_t tuples, accesses;
+    uint64_t tuples, accesses, cache_lines;
 };
 
 // Set `printed.arena` and leave the rest zero. The vectors and their text go in that arena too.

@@ -142,18 +142,20 @@ static const char *source_line(struct arena *arena, struct listing *listing, con
 void print_profile(struct arena *arena, struct launch_result *result)
 {
     struct listing listing = {.file = ""};
-    uint64_t tuples = 0, accesses = 0;
+    uint64_t tuples = 0, accesses = 0, cache_lines = 0;
     if (result->profile.count)
         qsort(result->profile.items, result->profile.count, sizeof *result->profile.items, compare_lines);
     vector_for_each (line, &result->profile) {
         tuples += line->tuples;
         accesses += line->accesses;
+        cache_lines += line->cache_lines;
     }
-    printf("%12s %6s %10s %6s\n", "tuples", "share", "accesses", "line");
+    printf("%12s %6s %10s %11s %6s\n", "tuples", "share", "accesses", "cache_lines", "line");
     vector_for_each (line, &result->profile) {
         const char *text = *file_of(line) ? source_line(arena, &listing, line) : "(no source line)";
-        printf("%12" PRIu64 " %5.1f%% %10" PRIu64 " %6u  %s\n", line->tuples,
-               100.0 * (double)line->tuples / (double)MAX(tuples, 1), line->accesses, line->line, text);
+        printf("%12" PRIu64 " %5.1f%% %10" PRIu64 " %11" PRIu64 " %6u  %s\n", line->tuples,
+               100.0 * (double)line->tuples / (double)MAX(tuples, 1), line->accesses, line->cache_lines, line->line,
+               text);
     }
-    printf("%12" PRIu64 " %6s %10" PRIu64 " %6s  total\n", tuples, "", accesses, "");
+    printf("%12" PRIu64 " %6s %10" PRIu64 " %11" PRIu64 " %6s  total\n", tuples, "", accesses, cache_lines, "");
 }

@@ -27,7 +27,7 @@ struct target bifrost_target(const struct bifrost_options *options)
         .flat_local_and_private = true,
         .constants_in_one_object = true,
         .buffer_alignment = 128,
-        .wide_access_alignment = 4,
+        .wide_access_alignment = 16,
         .pads_buffers_to_words = true,
         .integer_widths = 8 | 16 | 32,
         .packed_vectors = true,

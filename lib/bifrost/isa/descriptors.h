@@ -105,8 +105,8 @@ enum bi_wrap { BI_WRAP_REPEAT = 8, BI_WRAP_EDGE = 9, BI_WRAP_BORDER = 11, BI_WRA
 enum { BI_NO_MIPMAPS = 1 };
 
 struct bi_sampler_descriptor {
-    uint32_t type : 4, : 4, wrap_z : 4, wrap_y : 4, wrap_x : 4, : 5, is_normalised : 1, clamps_layers : 1,
-        minify_nearest : 1, magnify_nearest : 1, : 1, mipmap_mode : 2;
+    uint32_t type : 4, : 4, wrap_z : 4, wrap_y : 4, wrap_x : 4, : 1, rounds_to_even : 1, : 3, is_normalised : 1,
+        clamps_layers : 1, minify_nearest : 1, magnify_nearest : 1, : 1, mipmap_mode : 2;
     uint32_t unused[3];
     uint32_t border[4];
 };

@@ -27,9 +27,9 @@ enum {
 };
 
 struct bi_gpu {
-    const char *name;        // "g52"
-    uint16_t product_ids[2]; // the second may be zero
-    uint8_t architecture;    // 6 or 7
+    const char *name;     // "g52"
+    uint16_t product_id;  // of one revision
+    uint8_t architecture; // 6 or 7
     uint8_t warp_size;
     uint16_t threads_per_core;
     bool has_32_register_mode; // if so, using all 64 halves threads_per_core

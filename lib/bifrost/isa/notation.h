@@ -136,9 +136,9 @@ enum { BELOW = BI_ORDER_BELOW, ABOVE = BI_ORDER_ABOVE, NOT_BELOW = 7 ^ BELOW, NO
     FMA(evidence, (bits) | 0x1800, FIELD(9, 2, NO, S2(B01), S2(B23), 0, NO, NO, NO, S2(B02)), __VA_ARGS__), \
     FMA(evidence, (bits) | 0x800, FIELD(9, 2, S2(B00), S2(B11), S2(B22), S2(B33)), __VA_ARGS__)
 #define SHIFT_8(evidence, bits, ...) FMA(evidence, (bits) | 0x1800, __VA_ARGS__), FMA(evidence, bits, REPEATED_BYTE(2, 9), __VA_ARGS__)
-#define AND_INVERSIONS NEG(1, 14), FIELD(15, 1, BI_NOT_RESULT, 0)
-#define OR_INVERSIONS FIELD(14, 1, NEGATED(1), 0), FLAG(15, BI_NOT_RESULT)
-#define XOR_INVERSION FLAG(13, BI_NOT_RESULT)
+#define AND_INVERSIONS NEG(1, 14), FIELD(15, 1, DOC(BI_NOT_RESULT), 0)
+#define OR_INVERSIONS FIELD(14, 1, NEGATED(1), 0), FLAG(15, DOC(BI_NOT_RESULT))
+#define XOR_INVERSION FLAG(13, DOC(BI_NOT_RESULT))
 #define DOUBLE_SHIFT FLAG(9, BI_BYTES2), EVEN_BYTE(2, 10)
 
 // Memory
@@ -167,7 +167,7 @@ enum { BELOW = BI_ORDER_BELOW, ABOVE = BI_ORDER_ABOVE, NOT_BELOW = 7 ^ BELOW, NO
 #define REGISTER_FORMAT(bit) FIELD(bit, 3, BI_AS_F16, BI_AS_F32, BI_AS_S32, BI_AS_U32, BI_AS_S16, BI_AS_U16, DOC(BI_AS_F64), DOC(BI_AS_I64))
 #define LOAD_ATTRIBUTE(evidence, bits, index) ADD(evidence, 0x40000 | (bits), index, VECTOR_SIZE(11), REGISTER_FORMAT(13)), \
     ADD(evidence, 0xc4000 | (bits), index, VECTOR_SIZE(11), ONLY(BI_AS_AUTO))
-#define LOCATE_ATTRIBUTE(evidence, bits, index) ADD(evidence, 0xc0000 | (bits), index, REGISTER_FORMAT(11)), \
+#define LOCATE_ATTRIBUTE(evidence, bits, index) ADD(D, 0xc0000 | (bits), index, REGISTER_FORMAT(11)), \
     ADD(evidence, 0xc8000 | (bits), index, ONLY(BI_AS_AUTO))
 #define SIMPLE_TEXTURE NUMBER(0, 6, 3), FLAG(9, BI_SKIP), NUMBER(1, 10, 3), FIELD(13, 1, BI_COMPUTED_LOD, 0)
 #define CUBE_TEXTURE FLAG(9, BI_SKIP), NUMBER(1, 10, 2), NUMBER(0, 12, 2)

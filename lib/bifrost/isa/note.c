@@ -184,7 +184,7 @@ static void transfer_kernel(struct stream *stream, const struct bi_binary *binar
 
 static void transfer_binary(struct stream *stream, struct bi_binary *binary)
 {
-    uint32_t version = BI_FORMAT_VERSION, product_id = binary->gpu ? binary->gpu->product_ids[0] : 0;
+    uint32_t version = BI_FORMAT_VERSION, product_id = binary->gpu ? binary->gpu->product_id : 0;
     transfer_word(stream, &version);
     transfer_word(stream, &product_id);
     binary->gpu = bi_gpu_with_id(product_id);

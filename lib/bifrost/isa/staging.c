@@ -33,7 +33,8 @@ struct bi_staging bi_staging_of(const struct bi_tuple *tuple)
         return atomic_staging(tuple->instructions[BI_FMA].opcode);
     if (message->opcode == BI_OP_TEXC) {
         struct bi_texture_operation texture = bi_decode_texture_operation(message->sources[2].value);
-        return (struct bi_staging){(texture.dimensions == 3) + texture.fetches + texture.is_array, 4};
+        return (struct bi_staging){(texture.dimensions == 3) + texture.fetches + texture.is_array,
+                                   texture.texel_type == BI_TEXEL_F16 ? 2 : 4};
     }
     const struct bi_operation *operation = &bi_operations[message->opcode];
     struct bi_staging staging = {operation->staging_reads, operation->staging_writes};

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum bi_texel_type { BI_TEXEL_F32 = 4, BI_TEXEL_U32 = 14, BI_TEXEL_S32 = 15 };
+enum bi_texel_type { BI_TEXEL_F16 = 0, BI_TEXEL_F32 = 4, BI_TEXEL_U32 = 14, BI_TEXEL_S32 = 15 };
 
 struct bi_texture_operation {
     uint32_t sampler, texture; // below 16 and 128
@@ -25,7 +25,6 @@ static inline uint32_t bi_encode_texture_operation(struct bi_texture_operation o
            all_components;
 }
 
-// Other forms do not encode back to the same word.
 static inline struct bi_texture_operation bi_decode_texture_operation(uint32_t word)
 {
     return (struct bi_texture_operation){.sampler = word & 15,
@@ -34,6 +33,14 @@ static inline struct bi_texture_operation bi_decode_texture_operation(uint32_t w
                                          .is_array = word >> 17 & 1,
                                          .dimensions = word >> 18 & 3,
                                          .texel_type = word >> 24 & 15};
+}
+
+// Other forms do not encode back to the same word, or have a type of texel that is not listed.
+static inline bool bi_is_known_texture_operation(uint32_t word)
+{
+    const uint32_t types = 1u << BI_TEXEL_F16 | 1u << BI_TEXEL_F32 | 1u << BI_TEXEL_U32 | 1u << BI_TEXEL_S32;
+    struct bi_texture_operation operation = bi_decode_texture_operation(word);
+    return bi_encode_texture_operation(operation) == word && (types >> operation.texel_type & 1);
 }
 
 #endif

@@ -53,6 +53,13 @@ static void set_staging(const struct sim_message *message, unsigned lane, const 
         sim_set_lane(&message->staging[i], lane, words[i], 0);
 }
 
+static uint8_t *texel_memory(struct machine *machine, unsigned lane, uint64_t address, const struct sim_format *format,
+                             bool writes)
+{
+    sim_touch_line(machine, address);
+    return sim_lane_memory(machine, lane, address, format->bytes, writes);
+}
+
 static bool fetch_attribute(const struct sim_step *step, struct machine *machine, struct bi_attribute *attribute,
                             struct bi_attribute_buffer *buffer)
 {
@@ -100,7 +107,7 @@ void sim_read_image(const struct sim_step *step, struct machine *machine)
     access.bytes = format.bytes;
     sim_order_access(machine, step->message, &access);
     for_each_lane (lane, machine->active) {
-        const uint8_t *texel = sim_lane_memory(machine, lane, access.addresses[lane], format.bytes, false);
+        const uint8_t *texel = texel_memory(machine, lane, access.addresses[lane], &format, false);
         if (!texel)
             return;
         sim_unpack_texel(&format, texel, components);
@@ -131,7 +138,7 @@ void sim_store_texel(const struct sim_step *step, struct machine *machine)
             return;
         access.bytes = format.bytes;
         access.addresses[lane] = (uint64_t)step->sources[1]->lanes[lane] << 32 | step->sources[0]->lanes[lane];
-        uint8_t *texel = sim_lane_memory(machine, lane, access.addresses[lane], format.bytes, true);
+        uint8_t *texel = texel_memory(machine, lane, access.addresses[lane], &format, true);
         if (!texel)
             return;
         uint32_t components[4] = {0};
@@ -181,7 +188,7 @@ static void read_texel(const struct sampling *sampling, const int64_t position[3
             return;
         address += (uint64_t)index * strides[axis];
     }
-    const uint8_t *texel = sim_lane_memory(sampling->machine, sampling->lane, address, sampling->format.bytes, false);
+    const uint8_t *texel = texel_memory(sampling->machine, sampling->lane, address, &sampling->format, false);
     if (texel)
         sim_unpack_texel(&sampling->format, texel, components);
 }
@@ -224,6 +231,13 @@ static void sample_at(const struct sampling *sampling, const uint32_t coordinate
         read_texel(sampling, position, components);
 }
 
+static void pack_halves(uint32_t components[4])
+{
+    for (size_t i = 0; i < 2; i++)
+        components[i] =
+            sim_round(sim_float(components[2 * i]), 16, 0) | sim_round(sim_float(components[2 * i + 1]), 16, 0) << 16;
+}
+
 static bool fetch_sampling_state(struct sampling *sampling)
 {
     struct machine *machine = sampling->machine;
@@ -236,6 +250,10 @@ static bool fetch_sampling_state(struct sampling *sampling)
     if (texture->dimensions != sampling->operation.dimensions)
         return sim_fail_lane(machine, first_lane(machine), 0, "samples a %uD texture in %u dimensions",
                              (unsigned)texture->dimensions, sampling->operation.dimensions);
+    // With the other setting, coordinates would be rounded in a way that we do not know.
+    if (sampling->sampler.rounds_to_even == sampling->sampler.magnify_nearest)
+        return sim_fail_lane(machine, first_lane(machine), 0,
+                             "uses a sampler that must round to even if it filters, and only then");
     return require_descriptor(machine,
                               texture->type == BI_DESCRIPTOR_TEXTURE && texture->ordering == BI_TEXTURE_LINEAR &&
                                   texture->swizzle == BI_SELECT_RGBA && sampling->sampler.type == BI_DESCRIPTOR_SAMPLER,
@@ -252,7 +270,10 @@ void sim_sample(const struct sim_step *step, struct machine *machine)
         sampling.operation = bi_decode_texture_operation(step->sources[2]->lanes[0]);
     else
         sampling.operation = (struct bi_texture_operation){
-            .texture = message->immediates[0], .sampler = message->immediates[1], .dimensions = 2};
+            .texture = message->immediates[0],
+            .sampler = message->immediates[1],
+            .dimensions = 2,
+            .texel_type = message->opcode == BI_OP_TEXS_2D_F16 ? BI_TEXEL_F16 : BI_TEXEL_F32};
     for (unsigned i = 0; i < message->staging_counts.reads; i++)
         sim_require_defined(machine, &message->staging[i], "an image coordinate");
     if (!require_sources(step, machine) || !fetch_sampling_state(&sampling))
@@ -270,6 +291,8 @@ void sim_sample(const struct sim_step *step, struct machine *machine)
             !require_aligned(machine, surface->address, surface->row_stride, surface->slice_stride))
             return;
         sample_at(&sampling, coordinates, components);
+        if (sampling.operation.texel_type == BI_TEXEL_F16)
+            pack_halves(components);
         set_staging(message, lane, components);
     }
 }

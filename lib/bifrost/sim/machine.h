@@ -7,7 +7,7 @@
 #include "bifrost/isa/program.h"
 #include "bifrost/sim/sim.h"
 
-enum { SIM_LANES = BI_MAX_WARP_SIZE, SIM_MAX_PENDING = 32 };
+enum { SIM_LANES = BI_MAX_WARP_SIZE, SIM_MAX_PENDING = 32, SIM_CACHE_LINE = 64 };
 
 #define SIM_GARBAGE 0xcdcdcdcdu // what memory and registers hold before they are written
 
@@ -49,7 +49,7 @@ struct sim_clause {
     uint32_t next, target, offset;
     uint8_t tuple_count, wait_mask;
     bool has_access, has_barrier;
-    uint64_t executions;
+    struct sim_clause_counts counts;
 };
 
 // A memory access whose slot has not been waited for.
@@ -104,7 +104,10 @@ struct machine {
     unsigned active, active_count;
     struct sim_value active_mask; // all ones in each active lane
     struct sim_value registers[BI_REGISTER_COUNT], lane_id, warp_id;
-    uint64_t lane_tuples;
+    uint64_t lane_tuples, misaligned;
+    // The cache lines of the present clause's access. The widest, a 3D filter, reads eight texels in each lane.
+    uint64_t lines[8 * SIM_LANES];
+    unsigned line_count;
 };
 
 #define for_each_lane(lane, set)                                                                                       \
@@ -121,6 +124,15 @@ static inline void sim_set_lane(struct sim_value *value, unsigned lane, uint32_t
     value->lanes[lane] = bits;
     value->undefined_bits[lane] = undefined_bits;
     value->undefined_lanes = (value->undefined_lanes & ~(1u << lane)) | (unsigned)(undefined_bits != 0) << lane;
+}
+
+static inline void sim_touch_line(struct machine *machine, uint64_t address)
+{
+    uint64_t line = address / SIM_CACHE_LINE;
+    for (unsigned i = machine->line_count; i--;)
+        if (machine->lines[i] == line)
+            return;
+    machine->lines[machine->line_count++] = line;
 }
 
 // fault.c. These report the first failure and return false. Rule 0 is for what is no hardware rule.

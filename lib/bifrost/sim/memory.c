@@ -125,6 +125,21 @@ static bool find_addresses(const struct sim_step *step, struct machine *machine,
     return true;
 }
 
+// The layout of private memory is not public. Its lines are counted as if a warp's lanes took turns every 16 bytes.
+static void count_lines(const struct sim_step *step, struct machine *machine, const struct sim_access *access)
+{
+    bool is_private = (step->parameter & BI_MODE_MASK) == BI_TL;
+    uint64_t warp_size = machine->request->gpu->warp_size;
+    for_each_lane (lane, machine->active) {
+        uint64_t offset = step->sources[0]->lanes[lane];
+        uint64_t first =
+            is_private ? (offset / BI_PRIVATE_UNIT * warp_size + lane) * BI_PRIVATE_UNIT : access->addresses[lane];
+        sim_touch_line(machine, first);
+        if (first % SIM_CACHE_LINE + access->bytes > SIM_CACHE_LINE)
+            sim_touch_line(machine, first + SIM_CACHE_LINE);
+    }
+}
+
 // Finds the bytes that each active lane accesses.
 static inline bool locate(const struct sim_step *step, struct machine *machine, bool writes, uint8_t *data[SIM_LANES])
 {
@@ -135,9 +150,12 @@ static inline bool locate(const struct sim_step *step, struct machine *machine, 
     if (!sim_require_defined(machine, step->sources[0], "an address") ||
         !sim_require_defined(machine, step->sources[1], "an address") || !find_addresses(step, machine, &access))
         return false;
+    // Stored programs have wide accesses that are aligned to a word only, so those run, and are counted.
     uint32_t alignment = MIN(access.bytes & -access.bytes, 4);
+    uint64_t address_bits = 0;
     for_each_lane (lane, machine->active) {
         uint64_t address = access.addresses[lane];
+        address_bits |= address;
         data[lane] = within(message->last_region, address, access.bytes, writes);
         if (!data[lane]) {
             message->last_region = sim_region_below(machine, address);
@@ -147,6 +165,8 @@ static inline bool locate(const struct sim_step *step, struct machine *machine, 
             return sim_fail_lane(machine, lane, 29, "%s %u bytes at the misaligned address 0x%" PRIx64,
                                  writes ? "writes" : "reads", access.bytes, address);
     }
+    machine->misaligned += (address_bits & ((1u << ceil_log2(access.bytes)) - 1)) != 0;
+    count_lines(step, machine, &access);
     sim_order_access(machine, message, &access);
     return true;
 }

@@ -150,13 +150,18 @@ static void add_counts(const struct machine *machine)
     const struct sim_options *options = &machine->request->options;
     struct sim_counts ignored = {0}, *counts = options->counts ? options->counts : &ignored;
     counts->lane_tuples += machine->lane_tuples;
+    counts->misaligned += machine->misaligned;
     for (uint32_t i = 0; i < machine->program.clauses.count; i++) {
         const struct sim_clause *clause = &machine->clauses[i];
-        counts->clauses += clause->executions;
-        counts->tuples += clause->executions * clause->tuple_count;
-        counts->accesses += clause->executions * clause->has_access;
-        if (options->clause_counts)
-            options->clause_counts[clause->offset / BI_QUADWORD_SIZE] += clause->executions;
+        counts->clauses += clause->counts.executions;
+        counts->tuples += clause->counts.executions * clause->tuple_count;
+        counts->accesses += clause->counts.executions * clause->has_access;
+        counts->cache_lines += clause->counts.cache_lines;
+        if (options->clause_counts) {
+            struct sim_clause_counts *total = &options->clause_counts[clause->offset / BI_QUADWORD_SIZE];
+            total->executions += clause->counts.executions;
+            total->cache_lines += clause->counts.cache_lines;
+        }
     }
 }
 

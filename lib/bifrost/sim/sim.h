@@ -18,17 +18,23 @@ struct sim_region {
 // Each is counted once for every warp that executes it, except that lane_tuples counts each active work-item.
 struct sim_counts {
     uint64_t tuples, clauses, accesses, lane_tuples;
+    uint64_t cache_lines; // the different 64-byte lines that each access touches
+    uint64_t misaligned;  // accesses in which some lane's address is not aligned to its size (H29)
+};
+
+struct sim_clause_counts {
+    uint64_t executions, cache_lines;
 };
 
 // What a descriptor cannot say. All of it may be zero.
 struct sim_options {
-    const char *name;                  // of the program, for messages
-    uint32_t first_global_id[3];       // for messages
-    uint32_t local_size, private_size; // exact, where the descriptors round up to a power of two
-    uint32_t table_error;              // moves each table operation's result by up to this many ulp
-    uint64_t tuple_limit;              // a work-group that runs more is taken to be endless
-    struct sim_counts *counts;         // added to
-    uint64_t *clause_counts;           // added to; one for each quadword of the program's region
+    const char *name;                        // of the program, for messages
+    uint32_t first_global_id[3];             // for messages
+    uint32_t local_size, private_size;       // exact, where the descriptors round up to a power of two
+    uint32_t table_error;                    // moves each table operation's result by up to this many ulp
+    uint64_t tuple_limit;                    // a work-group that runs more is taken to be endless
+    struct sim_counts *counts;               // added to
+    struct sim_clause_counts *clause_counts; // added to; one for each quadword of the program's region
     void (*progress)(void *context, uint64_t groups_done);
     void *progress_context;
 };

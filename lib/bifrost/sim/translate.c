@@ -184,6 +184,7 @@ static const struct {
     [BI_OP_AXCHG_I32] = {sim_atomic, 4}, [BI_OP_ACMPXCHG_I32] = {sim_atomic, 4}, [BI_OP_ATOM_CX] = {sim_atomic, 4},
     [BI_OP_LD_ATTR_TEX] = {sim_read_image, 0}, [BI_OP_LEA_ATTR_TEX] = {sim_locate_texel, 0},
     [BI_OP_ST_CVT] = {sim_store_texel, 0}, [BI_OP_TEXC] = {sim_sample, 0}, [BI_OP_TEXS_2D_F32] = {sim_sample, 0},
+    [BI_OP_TEXS_2D_F16] = {sim_sample, 0},
 };
 // clang-format on
 
@@ -252,7 +253,7 @@ static bool is_modelled(const struct bi_tuple *tuple, enum bi_unit unit)
     case BI_OP_WMASK: return !instruction->immediates[0];
     case BI_OP_DTSEL_IMM: return instruction->modifiers == BI_ATTRIBUTE_1;
     case BI_OP_LEA_ATTR_TEX: return fma->opcode == BI_OP_DTSEL_IMM;
-    case BI_OP_TEXC: return bi_encode_texture_operation(bi_decode_texture_operation(word)) == word;
+    case BI_OP_TEXC: return bi_is_known_texture_operation(word);
     default: return semantics_of(instruction->opcode)->run || messages[instruction->opcode].run;
     }
 }

@@ -110,7 +110,9 @@ uint64_t sim_run_warp(struct machine *machine, struct sim_warp *warp, uint64_t t
         machine->clause = clause;
         run_steps(clause, machine);
 
-        clause->executions++;
+        clause->counts.executions++;
+        clause->counts.cache_lines += machine->line_count;
+        machine->line_count = 0;
         done += clause->tuple_count;
         machine->lane_tuples += (uint64_t)clause->tuple_count * machine->active_count;
         if (warp->pending_count && clause->wait_mask)

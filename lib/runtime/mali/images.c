@@ -134,6 +134,7 @@ static bool describe_samplers(struct mali_launch *launch)
         samplers[i].is_normalised = (mask & SAMPLER_NORMALIZED) != 0;
         samplers[i].clamps_layers = true;
         samplers[i].minify_nearest = samplers[i].magnify_nearest = !(mask & SAMPLER_LINEAR);
+        samplers[i].rounds_to_even = (mask & SAMPLER_LINEAR) != 0;
         samplers[i].mipmap_mode = BI_NO_MIPMAPS;
     }
     launch->state.sampler_count = (uint16_t)count;

@@ -84,7 +84,7 @@ static bool prepare(struct mali_launch *launch)
         !mali_allocate_for_launch(launch, MAX(launch->program->binary.printf_buffer_size, 4), &launch->printf_buffer))
         return false;
     if (launch->request->wants_profile)
-        launch->clause_counts = arena_array(&launch->arena, uint64_t, code->size / BI_QUADWORD_SIZE);
+        launch->clause_counts = arena_array(&launch->arena, struct sim_clause_counts, code->size / BI_QUADWORD_SIZE);
     return mali_describe_images(launch) && mali_describe_state(launch, code);
 }
 

@@ -43,7 +43,7 @@ struct mali_launch {
     struct bi_job job;   // all but its range
     struct bi_state state;
     struct sim_counts counts;
-    uint64_t *clause_counts;
+    struct sim_clause_counts *clause_counts;
     uint64_t groups_done, group_total, job_count;
 };
 

@@ -6,7 +6,7 @@
 
 struct charge {
     uint32_t file, line;
-    uint64_t tuples, accesses;
+    uint64_t tuples, accesses, cache_lines;
 };
 
 static int compare_charges(const void *left, const void *right)
@@ -30,13 +30,14 @@ static struct charge *charge_tuples(const struct mali_launch *launch, struct are
     struct bi_line line = {0};
     uint32_t next_line = 0;
     vector_for_each (item, &program.clauses) {
-        uint64_t executions = launch->clause_counts[item->offset / BI_QUADWORD_SIZE];
-        for (uint32_t i = 0; executions && i < item->clause.tuple_count; i++) {
+        struct sim_clause_counts counts = launch->clause_counts[item->offset / BI_QUADWORD_SIZE];
+        for (uint32_t i = 0; counts.executions && i < item->clause.tuple_count; i++) {
             while (next_line < kernel->lines.count && starts_by(&kernel->lines.items[next_line], item->offset, i))
                 line = kernel->lines.items[next_line++];
             enum bi_message message = bi_message_of(&item->clause.tuples[i].instructions[BI_ADD]);
-            charges[(*count)++] = (struct charge){line.line ? line.file : 0, line.line, executions,
-                                                  message && message != BI_MESSAGE_BARRIER ? executions : 0};
+            bool is_access = message && message != BI_MESSAGE_BARRIER;
+            charges[(*count)++] = (struct charge){line.line ? line.file : 0, line.line, counts.executions,
+                                                  is_access * counts.executions, is_access * counts.cache_lines};
         }
     }
     qsort(charges, *count, sizeof *charges, compare_charges);
@@ -56,6 +57,7 @@ static void report_profile(const struct mali_launch *launch, struct launch_resul
                                       .line = charge->line});
         vector_last(&result->profile).tuples += charge->tuples;
         vector_last(&result->profile).accesses += charge->accesses;
+        vector_last(&result->profile).cache_lines += charge->cache_lines;
     }
     arena_free(&arena);
 }
@@ -63,11 +65,10 @@ static void report_profile(const struct mali_launch *launch, struct launch_resul
 void mali_report_work(const struct mali_launch *launch, struct launch_result *result)
 {
     const struct sim_counts *counts = &launch->counts;
-    const struct statistic statistics[] = {{"jobs", launch->job_count},
-                                           {"tuples", counts->tuples},
-                                           {"clauses", counts->clauses},
-                                           {"accesses", counts->accesses},
-                                           {"lane_tuples", counts->lane_tuples}};
+    const struct statistic statistics[] = {{"jobs", launch->job_count},          {"tuples", counts->tuples},
+                                           {"clauses", counts->clauses},         {"accesses", counts->accesses},
+                                           {"lane_tuples", counts->lane_tuples}, {"cache_lines", counts->cache_lines},
+                                           {"misaligned", counts->misaligned}};
     bool is_simulated = launch->device->driver->is_simulated;
     for (size_t i = 0; i < (is_simulated ? sizeof statistics / sizeof *statistics : 1); i++)
         vector_push(result->printed.arena, &result->statistics, statistics[i]);

@@ -42,7 +42,7 @@ kernel void long_clauses(global float *p)
 // CHECK: *FMA.f32
 // CHECK-NOT: MOV
 // CHECK: *CSEL
-// CHECK-NEXT: +BRANCHZ.i32.eq t,
+// CHECK-NEXT: +BRANCHZ.i16.eq t.h0,
 kernel void loop(global float *p)
 {
     float x = p[0];

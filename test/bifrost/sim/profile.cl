@@ -6,8 +6,8 @@ kernel void work(global volatile int *data, int rounds)
     size_t i = get_global_id(0);
 #pragma nounroll
     for (int round = 0; round < rounds; round++)
-        // CHECK: % 200 [[#@LINE+1]] data[i]
+        // CHECK: % 200 200 [[#@LINE+1]] data[i]
         data[i] += round;
-    // CHECK: % 1 [[#@LINE+1]] data[i]
+    // CHECK: % 1 1 [[#@LINE+1]] data[i]
     data[i] = 0;
 }

@@ -12,9 +12,9 @@ kernel void count(volatile global int *data, int n)
 {
     int sum = 0;
     for (int i = 0; i < n; i++)
-        // CHECK: % 5 [[#@LINE+1]] sum += data[i];
+        // CHECK: % 5 5 [[#@LINE+1]] sum += data[i];
         sum += data[i];
-    // CHECK: % 1 [[#@LINE+1]] data[get_global_id(0)] = sum;
+    // CHECK: % 1 1 [[#@LINE+1]] data[get_global_id(0)] = sum;
     data[get_global_id(0)] = sum;
 }
-// CHECK: [[#TUPLES]] 6 total
+// CHECK: [[#TUPLES]] 6 6 total

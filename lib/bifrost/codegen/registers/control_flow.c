@@ -1,5 +1,6 @@
 // Makes the branches final: empty blocks are bypassed, a branch to an empty end of the kernel ends the thread at once,
-// and a block jumps if its successor does not come next.
+// and a block jumps if its successor does not come next. As in Mesa's code, only the last block simply ends; any other
+// ends the thread by a jump to address 0.
 //
 // An empty block that goes back to a loop header stays, because threads meet there before the next iteration.
 #include "bifrost/bir/build.h"
@@ -40,7 +41,8 @@ static void reverse_branch(struct bir_function *function, struct bir_block *bloc
 {
     struct bir_builder builder = bir_builder_at_end(function, block);
     struct bir_operand *condition = &block->last->sources[0];
-    *condition = bir_op(&builder, BI_OP_ICMP_I32, BI_EQ, *condition, bir_literal(0));
+    condition->index =
+        bir_op(&builder, BI_OP_CSEL_V2I16, BI_EQ, bir_unmodified(*condition), bir_literal(0), bir_literal(1)).index;
     bir_swap_successors(block);
 }
 
@@ -62,7 +64,7 @@ void finish_control_flow(struct bir_function *function)
                 reverse_branch(function, block);
             else if (!successor || successor != block->next)
                 bir_split_edge(function, block, 0);
-        } else if (successor && successor != block->next) {
+        } else if (successor != block->next) {
             struct bir_builder builder = bir_builder_at_end(function, block);
             bir_emit(&builder, BI_OP_JUMP, 0, BIR_SOURCES(bir_literal(0)), 0);
         }

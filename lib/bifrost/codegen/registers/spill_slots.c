@@ -114,9 +114,8 @@ static void merge_accesses(struct bir_block *block, const access_run *run)
     vector_for_each (item, run) {
         struct bir_instr *access = *item;
         uint32_t words = wide ? wide->result_count + wide->staging_count : 0, address = access->sources[0].index;
-        // It stays within 16 aligned bytes.
-        if (!wide || address != wide->sources[0].index + words * WORD_SIZE ||
-            address % (BIR_MAX_STAGING * WORD_SIZE) == 0) {
+        if (!wide || address != wide->sources[0].index + words * WORD_SIZE || words == BIR_MAX_STAGING ||
+            wide->sources[0].index % (WORD_SIZE << ceil_log2(words + 1))) {
             wide = access;
             continue;
         }

@@ -109,12 +109,9 @@ static bool fold_inversion(struct rewriter *r, struct bir_instr *instr)
             return replace(r, instr, source->opcode, opposite(condition) | BI_M1, s);
         return select_for(source) && replace(r, instr, BI_OP_CSEL_F32, condition, BIR_SOURCES(s[0], s[1], ZERO, ONES));
     }
-    if (source->opcode == BI_OP_CSEL_F32 && s[2].kind == BIR_LITERAL && s[3].kind == BIR_LITERAL)
-        return replace(r, instr, source->opcode, condition,
-                       BIR_SOURCES(s[0], s[1], bir_literal(~s[2].index), bir_literal(~s[3].index)));
-    bool is_logic = source->opcode == AND || source->opcode == OR || source->opcode == XOR;
-    return is_logic && can_absorb(r, inverted) &&
-           replace(r, instr, source->opcode, source->modifiers ^ BI_NOT_RESULT, s);
+    return source->opcode == BI_OP_CSEL_F32 && s[2].kind == BIR_LITERAL && s[3].kind == BIR_LITERAL &&
+           replace(r, instr, source->opcode, condition,
+                   BIR_SOURCES(s[0], s[1], bir_literal(~s[2].index), bir_literal(~s[3].index)));
 }
 
 static bool absorb_inversion(struct rewriter *r, struct bir_instr *instr)
@@ -205,10 +202,11 @@ static bool is_zero_test(const struct bir_instr *test, uint32_t condition)
            bir_is_literal(test->sources[1], 0);
 }
 
-static bool branch_on_word(struct rewriter *r, struct bir_instr *instr)
+static bool branch_on_half(struct rewriter *r, struct bir_instr *instr)
 {
     const struct bir_instr *test = definition_of(r, instr->sources[0]);
-    return is_zero_test(test, BI_NE) && replace_source(r, instr, 0, test->sources[0]);
+    return is_zero_test(test, BI_NE) && known_zeros(r, test->sources[0]) >> 16 == 0xffff &&
+           replace_source(r, instr, 0, bir_swizzled(test->sources[0], BI_H0));
 }
 
 static bool fuse_comparison(struct rewriter *r, struct bir_instr *instr)
@@ -281,7 +279,7 @@ const struct rule integer_rules[] = {
     {select_bits_by_masks, {OR, XOR, BI_OP_IADD_S32}},
     {fuse_shift, {AND, OR}},
     {form_absolute, {BI_OP_ISUB_S32}},
-    {branch_on_word, {BI_OP_BRANCHZ_I32}},
+    {branch_on_half, {BI_OP_BRANCHZ_I16}},
     {fuse_comparison, {BI_OP_MUX_I32}},
     {choice_to_logic, {BI_OP_MUX_I32}},
     {chain_comparison, {AND, OR}},

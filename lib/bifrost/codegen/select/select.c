@@ -111,7 +111,8 @@ static struct bir_operand inverted(struct selector *s, LLVMValueRef condition, u
     return opcode == LLVMAnd || is_logical_and ? bir_or(s->builder, a, b) : bir_and(s->builder, a, b);
 }
 
-// The one proven branch is taken on zero, so the condition is inverted when its true side is the one to jump to.
+// The one proven branch is taken if a word's low half is zero, so the condition is inverted when its true side is the
+// one to jump to.
 static void select_branch(struct selector *s, struct bir_block *block, LLVMValueRef branch)
 {
     struct bir_block *if_true = block->successors[0], *if_false = block->successors[1];
@@ -122,7 +123,7 @@ static void select_branch(struct selector *s, struct bir_block *block, LLVMValue
         condition = inverted(s, LLVMGetCondition(branch), 0);
         bir_swap_successors(block);
     }
-    bir_emit(s->builder, BI_OP_BRANCHZ_I32, BI_EQ, BIR_SOURCES(condition), 0);
+    bir_emit(s->builder, BI_OP_BRANCHZ_I16, BI_EQ, BIR_SOURCES(bir_swizzled(condition, BI_H0)), 0);
 }
 
 static uint32_t file_number(struct selector *s, const char *name)

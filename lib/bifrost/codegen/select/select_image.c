@@ -54,28 +54,29 @@ static uint32_t sampler_index(struct selector *s, LLVMValueRef call)
 static struct bir_instr *access_attribute(struct selector *s, LLVMValueRef call, enum bi_opcode opcode,
                                           uint32_t modifiers, unsigned results)
 {
-    static const uint32_t formats[] = {[TEXEL_FLOAT] = BI_AS_F32, [TEXEL_INT] = BI_AS_S32, [TEXEL_UINT] = BI_AS_U32};
     enum image_shape shape = shape_of(s, call);
     struct bir_operand xy = operand_of(s, call, X);
     if (dimensions_of(shape) > 1)
         xy = bir_op(s->builder, BI_OP_MKVEC_V2I16, 0, bir_swizzled(xy, BI_H0),
                     bir_swizzled(operand_of(s, call, Y), BI_H0));
     return bir_emit(
-        s->builder, opcode, modifiers | formats[constant_operand(call, KIND)],
+        s->builder, opcode, modifiers,
         BIR_SOURCES(xy, operand_of(s, call, is_array(shape) ? LAYER : Z), bir_literal(image_index(s, call, false))),
         results);
 }
 
 static bool select_read(struct selector *s, LLVMValueRef call)
 {
-    struct bir_instr *read = access_attribute(s, call, BI_OP_LD_ATTR_TEX, BI_V4, 4);
+    static const uint32_t formats[] = {[TEXEL_FLOAT] = BI_AS_F32, [TEXEL_INT] = BI_AS_S32, [TEXEL_UINT] = BI_AS_U32};
+    struct bir_instr *read =
+        access_attribute(s, call, BI_OP_LD_ATTR_TEX, BI_V4 | formats[constant_operand(call, KIND)], 4);
     read->reads = BIR_GLOBAL;
     return define_results(s, call, read);
 }
 
 static bool select_write(struct selector *s, LLVMValueRef call)
 {
-    const uint32_t *place = access_attribute(s, call, BI_OP_LEA_ATTR_TEX, 0, 3)->results;
+    const uint32_t *place = access_attribute(s, call, BI_OP_LEA_ATTR_TEX, BI_AS_AUTO, 3)->results;
     struct bir_instr *write = bir_emit(s->builder, BI_OP_ST_CVT, BI_V4,
                                        BIR_SOURCES(bir_value(place[0]), bir_value(place[1]), bir_value(place[2])), 0);
     for (unsigned channel = 0; channel < 4; channel++)

@@ -94,17 +94,38 @@ static struct bir_operand local_id(struct selector *s, unsigned dimension)
     return bir_op(s->builder, BI_OP_U16_TO_U32, 0, bir_swizzled(ids, dimension == 1 ? BI_H1 : BI_H0));
 }
 
-static uint32_t whole_warp(const struct selector *s)
+static struct bir_operand lane_id(struct selector *s)
 {
-    return s->function->gpu->warp_size == 8 ? BI_SUBGROUP8 : BI_SUBGROUP4;
+    return bir_move(s->builder, (struct bir_operand){.kind = BIR_SPECIAL, .index = BI_LANE_ID});
 }
 
-static struct bir_operand shuffle(struct selector *s, LLVMValueRef call)
+// Among 4 lanes each may name its own source. Among 8, Mesa only ever names one lane for the whole warp, so a varying
+// choice is made from a broadcast of every lane.
+static struct bir_operand shuffle(struct selector *s, struct bir_operand value, struct bir_operand lane)
 {
-    struct bir_operand value = operand_of(s, call, 0), lane = operand_of(s, call, 1);
-    if (bi_gpu_has(s->function->gpu, BI_OP_CLPER_I32))
-        return bir_op(s->builder, BI_OP_CLPER_I32, whole_warp(s), value, lane);
-    return bir_op(s->builder, BI_OP_CLPER_OLD_I32, 0, value, lane);
+    if (!bi_gpu_has(s->function->gpu, BI_OP_CLPER_I32))
+        return bir_op(s->builder, BI_OP_CLPER_OLD_I32, 0, value, lane);
+    if (lane.kind != BIR_VALUE)
+        return bir_op(s->builder, BI_OP_CLPER_I32, BI_SUBGROUP8, value, lane);
+    struct bir_operand chosen = shuffle(s, value, bir_literal(0));
+    for (unsigned source = 1; source < s->function->gpu->warp_size; source++) {
+        struct bir_operand offered = shuffle(s, value, bir_literal(source));
+        chosen = bir_op(s->builder, BI_OP_CSEL_I32, BI_EQ, lane, bir_literal(source), offered, chosen);
+    }
+    return chosen;
+}
+
+// Without WMASK, each lane offers its own bit and reads everyone's. An inactive lane reads as zero.
+static struct bir_operand ballot(struct selector *s, struct bir_operand condition)
+{
+    struct bir_builder *builder = s->builder;
+    if (bi_gpu_has(s->function->gpu, BI_OP_WMASK))
+        return bir_op(builder, BI_OP_WMASK, BI_SUBGROUP8, condition);
+    struct bir_operand own_bit = bir_and(builder, condition, bir_shift_left(builder, bir_literal(1), lane_id(s)));
+    struct bir_operand mask = shuffle(s, own_bit, bir_literal(0));
+    for (unsigned source = 1; source < s->function->gpu->warp_size; source++)
+        mask = bir_or(builder, mask, shuffle(s, own_bit, bir_literal(source)));
+    return mask;
 }
 
 bool select_launch(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)
@@ -120,12 +141,9 @@ bool select_launch(struct selector *s, LLVMValueRef call, enum intrinsic intrins
     case INTRINSIC_GLOBAL_OFFSET: return define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_OFFSET));
     case INTRINSIC_WORK_DIM: return define(s, call, uniform_word(s, BI_UNIFORM_WORK_DIM, 0, 0, sizeof(uint32_t)));
     case INTRINSIC_SPEC_CONSTANT: return define(s, call, operand_of(s, call, 1));
-    case INTRINSIC_SUBGROUP_LANE:
-        return define(s, call, bir_move(s->builder, (struct bir_operand){.kind = BIR_SPECIAL, .index = BI_LANE_ID}));
-    case INTRINSIC_SUBGROUP_SHUFFLE: return define(s, call, shuffle(s, call));
-    case INTRINSIC_SUBGROUP_BALLOT:
-        return define_words(s, call,
-                            BIR_SOURCES(bir_op(s->builder, BI_OP_WMASK, whole_warp(s), operand_of(s, call, 0))), 4);
+    case INTRINSIC_SUBGROUP_LANE: return define(s, call, lane_id(s));
+    case INTRINSIC_SUBGROUP_SHUFFLE: return define(s, call, shuffle(s, operand_of(s, call, 0), operand_of(s, call, 1)));
+    case INTRINSIC_SUBGROUP_BALLOT: return define_words(s, call, BIR_SOURCES(ballot(s, operand_of(s, call, 0))), 4);
     default: return false;
     }
 }
