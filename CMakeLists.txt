@@ -6,6 +6,7 @@ include(BuildSettings)
 include(StaticLLVM)
 
 add_subdirectory(lib/support)
+add_subdirectory(lib/interface)
 add_subdirectory(lib/bridge)
 add_subdirectory(lib/lower)
 add_subdirectory(lib/spirv)

@@ -4,11 +4,6 @@
 
 #include <json-c/json.h>
 
-static const char *const kind_names[] = {
-    [ARGUMENT_VALUE] = "value", [ARGUMENT_GLOBAL] = "global", [ARGUMENT_CONSTANT] = "constant",
-    [ARGUMENT_LOCAL] = "local", [ARGUMENT_IMAGE] = "image",   [ARGUMENT_SAMPLER] = "sampler",
-};
-
 static const char *const resource_names[] = {
     [RESOURCE_STORAGE_BUFFER] = "storage_buffer",
     [RESOURCE_UNIFORM_BUFFER] = "uniform_buffer",
@@ -68,7 +63,7 @@ static void add_argument(json_object *arguments, const struct aclc_argument *arg
     json_object *object = add(arguments, NULL, json_object_new_object());
     add_text(object, "name", argument->name);
     add_text(object, "type", argument->type_name);
-    add_text(object, "kind", kind_names[argument->kind]);
+    add_text(object, "kind", argument_kind_names[argument->kind]);
     if (argument->size)
         add_number(object, "size", argument->size);
     if (!layout)

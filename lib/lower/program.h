@@ -2,7 +2,8 @@
 #ifndef ACLC_LOWER_PROGRAM_H
 #define ACLC_LOWER_PROGRAM_H
 
-#include "lower/signature.h"
+#include "interface/printf.h"
+#include "interface/signature.h"
 #include "lower/target.h"
 #include "support/map.h"
 #include "support/vector.h"
@@ -53,13 +54,6 @@ struct kernel {
     uint32_t local_size, private_size;
     bool has_barrier;
     bool prints;
-};
-
-// One printf format, or one string printed by %s. Its id is its position in program.printf_formats.
-struct printf_format {
-    const char *text;
-    uint32_t *argument_sizes;
-    uint32_t argument_count;
 };
 
 struct lower_options {

@@ -66,21 +66,14 @@ static void read_handle(struct program *program, LLVMValueRef function, struct a
 // The SPIR-V translator, which clvk runs on programs given as IL, makes plain pointers of images and samplers.
 static void read_handle_by_name(struct argument *argument, const char *access)
 {
-    static const char *const images[] = {
-        [IMAGE_1D] = "image1d_t", [IMAGE_1D_ARRAY] = "image1d_array_t", [IMAGE_1D_BUFFER] = "image1d_buffer_t",
-        [IMAGE_2D] = "image2d_t", [IMAGE_2D_ARRAY] = "image2d_array_t", [IMAGE_3D] = "image3d_t",
-    };
     if (!strcmp(argument->base_type_name, "sampler_t"))
         argument->kind = ARGUMENT_SAMPLER;
-    for (size_t shape = 0; shape < COUNT_OF(images); shape++) {
-        if (strcmp(argument->base_type_name, images[shape]) != 0)
-            continue;
-        argument->kind = ARGUMENT_IMAGE;
-        argument->image_shape = (enum image_shape)shape;
-        argument->image_access = !strcmp(access, "write_only")   ? IMAGE_WRITE_ONLY
-                                 : !strcmp(access, "read_write") ? IMAGE_READ_WRITE
-                                                                 : IMAGE_READ_ONLY;
-    }
+    if (!image_shape_named(argument->base_type_name, &argument->image_shape))
+        return;
+    argument->kind = ARGUMENT_IMAGE;
+    argument->image_access = !strcmp(access, "write_only")   ? IMAGE_WRITE_ONLY
+                             : !strcmp(access, "read_write") ? IMAGE_READ_WRITE
+                                                             : IMAGE_READ_ONLY;
 }
 
 static void read_value(struct program *program, struct argument *argument, LLVMTypeRef type)

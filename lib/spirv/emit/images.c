@@ -17,7 +17,7 @@ static const struct shape {
     [IMAGE_3D] = {SpvDim3D, 3, false, SpvCapabilityShader, SpvCapabilityShader},
 };
 
-struct image {
+struct loaded_image {
     const struct argument *argument;
     const struct spirv_argument *places;
     const struct shape *shape;
@@ -40,7 +40,7 @@ static uint32_t load_handle(struct emitter *e, struct variable *variable, uint32
     return OP(e, SpvOpLoad, type, use_variable(e, variable));
 }
 
-static struct image load_image(struct emitter *e, uint32_t object, enum texel_kind kind)
+static struct loaded_image load_image(struct emitter *e, uint32_t object, enum texel_kind kind)
 {
     const struct argument *argument = e->survey.arguments[object];
     const struct shape *shape = &shapes[argument->image_shape];
@@ -55,12 +55,12 @@ static struct image load_image(struct emitter *e, uint32_t object, enum texel_ki
     const struct spirv_argument *places = places_of(e, object);
     uint32_t id = load_handle(e, &e->views[object].variables[kind], type, places->place.set, places->place.binding);
     bool has_levels = is_sampled && shape->dim != SpvDimBuffer;
-    return (struct image){
+    return (struct loaded_image){
         argument, places, shape, is_sampled, has_levels, kind, id, type, type_vector(e->module, scalar, 4)};
 }
 
 // Along one dimension; the layers of an array come after the last.
-static uint32_t image_size(struct emitter *e, const struct image *image, unsigned dimension)
+static uint32_t image_size(struct emitter *e, const struct loaded_image *image, unsigned dimension)
 {
     unsigned lanes = image->shape->dimensions + image->shape->is_array;
     uint32_t type = type_words(e->module, lanes);
@@ -77,12 +77,13 @@ static uint32_t emit_query(struct emitter *e, uint32_t object, enum image_proper
     if (property == IMAGE_CHANNEL_TYPE)
         return load_push_constant(e, places_of(e, object)->channel_type_offset);
     unsigned kinds = e->program->objects.items[object].use.texel_kinds;
-    struct image image = load_image(e, object, kinds ? (enum texel_kind)__builtin_ctz(kinds) : TEXEL_FLOAT);
+    struct loaded_image image = load_image(e, object, kinds ? (enum texel_kind)__builtin_ctz(kinds) : TEXEL_FLOAT);
     bool exists = property == IMAGE_LAYERS ? image.shape->is_array : property < image.shape->dimensions;
     return exists ? image_size(e, &image, MIN(property, image.shape->dimensions)) : constant_word(e->module, 1);
 }
 
-static uint32_t gather(struct emitter *e, const struct image *image, uint32_t scalar, const uint32_t *coordinates)
+static uint32_t gather(struct emitter *e, const struct loaded_image *image, uint32_t scalar,
+                       const uint32_t *coordinates)
 {
     unsigned lanes = image->shape->dimensions + image->shape->is_array;
     if (lanes == 1)
@@ -91,7 +92,7 @@ static uint32_t gather(struct emitter *e, const struct image *image, uint32_t sc
                      lanes);
 }
 
-static uint32_t texel_position(struct emitter *e, const struct image *image, LLVMValueRef call)
+static uint32_t texel_position(struct emitter *e, const struct loaded_image *image, LLVMValueRef call)
 {
     uint32_t coordinates[4] = {0};
     for (unsigned i = 0; i < image->shape->dimensions + image->shape->is_array; i++)
@@ -100,7 +101,7 @@ static uint32_t texel_position(struct emitter *e, const struct image *image, LLV
 }
 
 // Our integers are all unsigned, and the texels of a signed image cannot be.
-static uint32_t retype_texel(struct emitter *e, const struct image *image, uint32_t type, uint32_t texel)
+static uint32_t retype_texel(struct emitter *e, const struct loaded_image *image, uint32_t type, uint32_t texel)
 {
     return image->kind == TEXEL_INT ? OP(e, SpvOpBitcast, type, texel) : texel;
 }
@@ -111,7 +112,7 @@ static uint32_t has_bits(struct emitter *e, uint32_t word, uint32_t bits)
               constant_word(e->module, 0));
 }
 
-static uint32_t swap_if_bgra(struct emitter *e, const struct image *image, uint32_t texel)
+static uint32_t swap_if_bgra(struct emitter *e, const struct loaded_image *image, uint32_t texel)
 {
     enum { CL_BGRA = 0x10B6 };
     uint32_t bool_type = type_bool(e->module), order = load_push_constant(e, image->places->channel_order_offset);
@@ -120,7 +121,7 @@ static uint32_t swap_if_bgra(struct emitter *e, const struct image *image, uint3
     return select_whole(e, image->texel_type, 4, is_bgra, swapped, texel);
 }
 
-static uint32_t emit_read(struct emitter *e, const struct image *image, LLVMValueRef call)
+static uint32_t emit_read(struct emitter *e, const struct loaded_image *image, LLVMValueRef call)
 {
     uint32_t position = texel_position(e, image, call);
     if (image->has_levels)
@@ -135,7 +136,7 @@ static uint32_t emit_read(struct emitter *e, const struct image *image, LLVMValu
 
 // Loads the sampler. If what is bound is its twin with normalised coordinates, `mask` gets the sampler's own CLK_
 // flags.
-static uint32_t load_sampler(struct emitter *e, const struct image *image, uint32_t object, uint32_t *mask)
+static uint32_t load_sampler(struct emitter *e, const struct loaded_image *image, uint32_t object, uint32_t *mask)
 {
     const struct object *sampler = &e->program->objects.items[object];
     uint32_t type = cached_type(e->module, SpvOpTypeSampler, NULL, 0);
@@ -145,7 +146,7 @@ static uint32_t load_sampler(struct emitter *e, const struct image *image, uint3
             *mask = load_push_constant(e, places->sampler_mask_offset);
         return load_handle(e, e->views[object].variables, type, places->place.set, places->place.binding);
     }
-    uint32_t bound_mask = sampler->sampler_mask | (is_deep_image(image->argument) ? SAMPLER_NORMALISED : 0);
+    uint32_t bound_mask = sampler->sampler_mask | (is_deep_image(image->argument) ? SAMPLER_NORMALIZED : 0);
     if (bound_mask != sampler->sampler_mask)
         *mask = constant_word(e->module, sampler->sampler_mask);
     const struct spirv_literal_sampler *literal = e->interface->samplers.items;
@@ -162,10 +163,10 @@ static uint32_t normalise(struct emitter *e, uint32_t coordinate, uint32_t size,
     uint32_t centre = OP(e, SpvOpFAdd, real, GLSL(e, GLSLstd450Floor, real, coordinate), half);
     uint32_t point = OP(e, SpvOpSelect, real, has_bits(e, mask, SAMPLER_LINEAR), coordinate, centre);
     uint32_t scaled = OP(e, SpvOpFDiv, real, point, OP(e, SpvOpConvertUToF, real, size));
-    return OP(e, SpvOpSelect, real, has_bits(e, mask, SAMPLER_NORMALISED), coordinate, scaled);
+    return OP(e, SpvOpSelect, real, has_bits(e, mask, SAMPLER_NORMALIZED), coordinate, scaled);
 }
 
-static uint32_t emit_sample(struct emitter *e, const struct image *image, LLVMValueRef call)
+static uint32_t emit_sample(struct emitter *e, const struct loaded_image *image, LLVMValueRef call)
 {
     uint32_t real = type_float(e->module, 32), coordinates[4] = {0}, mask = 0;
     uint32_t sampler = load_sampler(e, image, constant_operand(call, 6), &mask);
@@ -186,7 +187,7 @@ uint32_t emit_image_call(struct emitter *e, enum intrinsic intrinsic, LLVMValueR
 {
     if (intrinsic == INTRINSIC_IMAGE_QUERY)
         return emit_query(e, constant_operand(call, 0), constant_operand(call, 1));
-    struct image image = load_image(e, constant_operand(call, 0), constant_operand(call, 1));
+    struct loaded_image image = load_image(e, constant_operand(call, 0), constant_operand(call, 1));
     if (intrinsic == INTRINSIC_IMAGE_WRITE) {
         require_capability(e->module, SpvCapabilityStorageImageWriteWithoutFormat);
         STATEMENT(e, SpvOpImageWrite, image.id, texel_position(e, &image, call),

@@ -3,7 +3,7 @@
 #ifndef ACLC_SPIRV_INTERFACE_H
 #define ACLC_SPIRV_INTERFACE_H
 
-#include "lower/signature.h"
+#include "interface/signature.h"
 #include "support/vector.h"
 
 enum spirv_resource {

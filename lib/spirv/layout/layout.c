@@ -87,7 +87,7 @@ static void place_samplers(struct layout *layout, struct counter *sets)
         if (object->kind == OBJECT_LITERAL_SAMPLER && layout->survey->needs[i].samples_flat_image)
             add_sampler(layout, sets, object->sampler_mask);
         if (object->kind == OBJECT_LITERAL_SAMPLER && layout->survey->needs[i].samples_deep_image)
-            add_sampler(layout, sets, object->sampler_mask | SAMPLER_NORMALISED);
+            add_sampler(layout, sets, object->sampler_mask | SAMPLER_NORMALIZED);
     }
 }
 

@@ -7,7 +7,6 @@
 
 #define NOWHERE ((struct spirv_place){RESOURCE_NONE, NOT_CHOSEN, NOT_CHOSEN, NOT_CHOSEN, 0})
 
-enum { SAMPLER_NORMALISED = 0x01, SAMPLER_LINEAR = 0x20 };
 // What fits in one string of the reflection, in hexadecimal.
 enum { MOST_REFLECTED_BYTES = LONGEST_STRING / 2 };
 

@@ -1,7 +1,8 @@
 // What a kernel's source says about how to call it. Nothing here depends on the optimiser or on LLVM.
-#ifndef ACLC_LOWER_SIGNATURE_H
-#define ACLC_LOWER_SIGNATURE_H
+#ifndef ACLC_INTERFACE_SIGNATURE_H
+#define ACLC_INTERFACE_SIGNATURE_H
 
+#include "interface/image.h"
 #include "support/diagnostics.h"
 
 enum argument_kind {
@@ -13,8 +14,8 @@ enum argument_kind {
     ARGUMENT_SAMPLER,
 };
 
-enum image_shape { IMAGE_1D, IMAGE_1D_ARRAY, IMAGE_1D_BUFFER, IMAGE_2D, IMAGE_2D_ARRAY, IMAGE_3D };
-enum image_access { IMAGE_READ_ONLY, IMAGE_WRITE_ONLY, IMAGE_READ_WRITE };
+enum { ARGUMENT_KIND_COUNT = ARGUMENT_SAMPLER + 1 };
+extern const char *const argument_kind_names[ARGUMENT_KIND_COUNT]; // "value", "global" and so on
 
 #define NOT_CHOSEN UINT32_MAX
 
