@@ -21,11 +21,11 @@ aclc_component(lower
     legalise/split_aggregates.c
     legalise/split_integers.c
     legalise/split_vectors.c
-    optimise/bound_half_conversions.c
     optimise/convert_ifs.c
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
+    optimise/guard_half_overflow.c
     optimise/hoist_common.c
     optimise/inline.c
     optimise/keep_loop_bodies.c

@@ -29,8 +29,6 @@ bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llv
 {
     bool changed = false;
     for (; *passes != PASS_END; passes++) {
-        if (*passes == PASS_INSTCOMBINE)
-            bound_half_conversions(lowering, function);
         changed |= bridge_run_pass(lowering->runner, function, *passes);
         finish_function_pass(lowering->program, function, bridge_pass_name(*passes));
     }

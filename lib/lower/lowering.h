@@ -92,11 +92,9 @@ void keep_loop_bodies(struct lowering *lowering, LLVMValueRef function,
 bool inline_calls(struct lowering *lowering);
 
 function_pass describe_kernel;
+function_pass guard_half_overflow;
 function_pass refuse_buffer_comparisons;
 unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function);
-
-// Before each run of InstCombine
-function_pass bound_half_conversions;
 
 // Optimisations of our own
 function_pass convert_ifs;

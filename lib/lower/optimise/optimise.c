@@ -114,8 +114,7 @@ static bool prepare_kernel(struct lowering *lowering, LLVMValueRef kernel)
     if (has_instruction(kernel, LLVMAddrSpaceCast))
         RUN_PASSES(lowering, kernel, PASS_INFER_ADDRESS_SPACES, PASS_SROA);
     RUN_OUR_PASS(lowering, kernel, describe_kernel);
-    if (!lowering->target->emits_machine_code) // drivers use InstCombine too
-        RUN_OUR_PASS(lowering, kernel, bound_half_conversions);
+    RUN_OUR_PASS(lowering, kernel, guard_half_overflow);
     if (has_instruction(kernel, LLVMAlloca))
         RUN_PASSES(lowering, kernel, PASS_SROA);
     return lowering->target->flat_global || RUN_OUR_PASS(lowering, kernel, refuse_buffer_comparisons);
