@@ -4,7 +4,8 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 add_compile_options("$<$<CONFIG:>:-O2;-DNDEBUG>") # within a project that chose no build type
-set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-UNDEBUG>) # a failed assertion is better than a miscompile
+set(CMAKE_C_FLAGS_RELEASE "-O2")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_CXX_STANDARD 17)

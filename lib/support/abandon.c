@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static _Thread_local void (*current_handler)(const char *message);
 
@@ -14,6 +15,7 @@ void abandon_with(const char *message)
 {
     if (current_handler)
         current_handler(message);
+    fputs(message, stderr);
     abort();
 }
 
@@ -32,4 +34,12 @@ void abandon_at(struct location location, const char *reason)
 void abandon(const char *reason)
 {
     abandon_at((struct location){0}, reason);
+}
+
+void abandon_on_assertion(const char *condition, const char *file, unsigned line, const char *function)
+{
+    char reason[ABANDON_MESSAGE_SIZE];
+    snprintf(reason, sizeof reason, "internal error: %s, at %s:%u, relies on %s", function, basename(file), line,
+             condition);
+    abandon(reason);
 }

@@ -12,5 +12,7 @@ void set_abandon_handler(void (*handler)(const char *message));
 _Noreturn void abandon(const char *reason);
 _Noreturn void abandon_at(struct location location, const char *reason);
 _Noreturn void abandon_with(const char *message);
+// The build makes assert() call this.
+_Noreturn void abandon_on_assertion(const char *condition, const char *file, unsigned line, const char *function);
 
 #endif
