@@ -69,7 +69,7 @@ bool bir_runs_on(const struct bi_gpu *gpu, const struct bir_instr *instr, enum b
         unit = BI_ADD;
     struct bi_instruction machine = machine_instruction(instr);
     enum bi_evidence evidence;
-    enum bi_evidence weakest = replaces_missing_table(gpu, instr->opcode) ? BI_DOCUMENTED : BI_TESTED_BY_MESA;
+    enum bi_evidence weakest = replaces_missing_table(gpu, instr->opcode) ? BI_DOCUMENTED : BI_REPORTED;
     return bi_gpu_has(gpu, instr->opcode) && bi_can_modify(unit, &machine, &evidence) && evidence <= weakest &&
            !combines_unproven_parts(instr);
 }

@@ -38,7 +38,7 @@ enum { VARIES = BI_STAGING_VARIES };
 #define T_TAKES_LOW_FIRST .swizzles_of_t = 1ull << BI_WHOLE | 1ull << BI_H10 | 1ull << BI_H00,
 
 // Forms. Each has a first field that takes no bits, since C has no empty lists.
-enum { M = BI_USED_BY_MESA, T = BI_TESTED_BY_MESA, I = BI_INFERRED, D = BI_DOCUMENTED, U = BI_UNKNOWN };
+enum { M = BI_USED_BY_MESA, T = BI_TESTED_BY_MESA, R = BI_REPORTED, I = BI_INFERRED, D = BI_DOCUMENTED, U = BI_UNKNOWN };
 #define FORM(unit, evidence, bits, ...) \
     {unit, evidence, LENGTH(struct bi_field, {0}, __VA_ARGS__) - 1, bits, LIST(struct bi_field, {0}, __VA_ARGS__) + 1}
 #define FMA(evidence, ...) FORM(BI_FMA, evidence, __VA_ARGS__, )

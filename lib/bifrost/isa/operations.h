@@ -62,6 +62,7 @@ enum bi_selector {
 enum bi_evidence {
     BI_USED_BY_MESA,   // M: Mesa's driver emits it, and runs on hardware
     BI_TESTED_BY_MESA, // T: Mesa's early test program compared it with hardware
+    BI_REPORTED,       // R: someone else ran it on hardware, and published the test
     BI_INFERRED,       // I: from names, or from how known sequences must work
     BI_DOCUMENTED,     // D: described, but not known to have run
     BI_UNKNOWN,        // U

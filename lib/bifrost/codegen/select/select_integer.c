@@ -203,11 +203,13 @@ static struct bir_operand multiply_high(const struct operation *op, bool is_sign
     return bir_add(builder, top, carried);
 }
 
-// A product of two bytes fits a half, so they are multiplied two at a time.
+// IDP has run only on signed bytes. Otherwise they are multiplied two at a time, since each product fits a half.
 static struct bir_operand dot_product(const struct operation *op)
 {
     struct bir_builder *builder = op->builder;
     bool a_signed = constant_operand(op->instruction, 2), b_signed = constant_operand(op->instruction, 3);
+    if (a_signed && b_signed && bi_gpu_has(builder->function->gpu, BI_OP_IDP_V4I8))
+        return bir_op(builder, BI_OP_IDP_V4I8, BI_SIGNED_0 | BI_SIGNED_1, op->a, op->b);
     struct bir_operand sums[2];
     for (unsigned i = 0; i < 2; i++) {
         enum bi_swizzle bytes = i ? BI_B13 : BI_B02;
