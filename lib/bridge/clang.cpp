@@ -419,9 +419,35 @@ class GenerateAction final : public ASTFrontendAction
     Watcher &watcher;
 };
 
+class WatchedDisk final : public llvm::vfs::ProxyFileSystem
+{
+  public:
+    explicit WatchedDisk(const clang_job &job) : ProxyFileSystem(llvm::vfs::getRealFileSystem()), job(job)
+    {
+    }
+    llvm::ErrorOr<llvm::vfs::Status> status(const Twine &path) override
+    {
+        return watch(path, ProxyFileSystem::status(path));
+    }
+    llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>> openFileForRead(const Twine &path) override
+    {
+        return watch(path, ProxyFileSystem::openFileForRead(path));
+    }
+
+  private:
+    template <typename Result> Result watch(const Twine &path, Result result)
+    {
+        if (!result)
+            job.missed_file(job.user, path.str().c_str());
+        return result;
+    }
+    const clang_job &job;
+};
+
 IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const clang_job &job)
 {
-    auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+    auto disk = llvm::makeIntrusiveRefCnt<WatchedDisk>(job);
+    auto overlay = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(disk);
     auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
     overlay->pushOverlay(memory);
     for (const clang_file &file : ArrayRef(job.files, job.file_count))

@@ -89,6 +89,7 @@ struct clang_job {
 
     void *user;
     void (*print)(void *user, const char *text, size_t length);
+    void (*missed_file)(void *user, const char *path); // a file or folder that was looked for on disk in vain
     // An error from these four ends the parse at once.
     const char *(*saw_include)(void *user, const char *path, size_t size);
     const char *(*saw_token)(void *user, enum clang_token token, size_t length);

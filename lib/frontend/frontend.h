@@ -35,6 +35,7 @@ struct sources {
     file_list inputs;
     file_list headers;    // that exist only in memory
     string_list included; // filled in: every file that an #include found, with repeats
+    string_list missed;   // likewise: every path that was looked for in vain
 };
 
 // The version of OpenCL C that a standard is, or builds on: 100 to 300.

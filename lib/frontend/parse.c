@@ -52,6 +52,13 @@ static const char *saw_include(void *user, const char *path, size_t size)
     return NULL;
 }
 
+static void missed_file(void *user, const char *path)
+{
+    struct parser *parser = user;
+    struct arena *arena = parser->program->arena;
+    vector_push(arena, &parser->sources->missed, arena_string(arena, path, strlen(path)));
+}
+
 static const char *saw_token(void *user, enum clang_token token, size_t length)
 {
     struct parser *parser = user;
@@ -137,6 +144,7 @@ static bool compile_input(struct parser *parser, LLVMModuleRef *module)
         .emits_unused_functions = !parser->options->is_whole_program || parser->sources->inputs.count > 1,
         .user = parser,
         .print = print,
+        .missed_file = missed_file,
         .saw_include = saw_include,
         .saw_token = saw_token,
         .saw_type = saw_type,
