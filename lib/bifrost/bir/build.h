@@ -43,6 +43,28 @@ void bir_move_to(struct bir_builder *builder, uint32_t value, struct bir_operand
 #define bir_add(builder, a, b) bir_op(builder, BI_OP_IADD_S32, 0, a, b)
 #define bir_subtract(builder, a, b) bir_op(builder, BI_OP_ISUB_S32, 0, a, b)
 
+// Whether it is this shift-and-logic operation doing only the logic, with nothing inverted.
+static inline bool bir_is_plain_logic(const struct bir_instr *instr, enum bi_opcode opcode)
+{
+    return instr && instr->opcode == opcode && !instr->modifiers && !instr->sources[1].neg &&
+           bir_is_literal(instr->sources[2], 0);
+}
+
+// Likewise, doing only the shift.
+static inline bool bir_is_plain_shift(const struct bir_instr *instr, enum bi_opcode opcode)
+{
+    return instr && instr->opcode == opcode && !instr->modifiers && bir_is_literal(instr->sources[1], 0);
+}
+
+static inline struct bir_operand bir_float_literal(float value)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } both = {value};
+    return bir_literal(both.bits);
+}
+
 // Adding this changes no float, so FMA with it is a multiplication.
 #define BIR_NEGATIVE_ZERO bir_negated(bir_literal(0))
 

@@ -1,4 +1,9 @@
+# The headers here are the interface. Each folder carries out one part of it.
 aclc_component(bifrost_isa
-  SOURCES binary.c check_clause.c check_flow.c check_scoreboard.c gpu.c instruction.c layout.c note.c operations.c
-          pack.c place.c print.c print_binary.c program.c rules.c staging.c unpack.c
+  SOURCES
+    table/gpu.c table/instruction.c table/operations.c table/staging.c
+    encoding/layout.c encoding/pack.c encoding/place.c encoding/program.c encoding/unpack.c
+    check/check_clause.c check/check_flow.c check/check_scoreboard.c check/rules.c
+    file/binary.c file/note.c
+    text/print.c text/print_binary.c
   USES aclc_support)

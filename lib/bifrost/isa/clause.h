@@ -6,6 +6,7 @@
 #define ACLC_BIFROST_ISA_CLAUSE_H
 
 #include "bifrost/isa/instruction.h"
+#include "bifrost/isa/rule_names.h"
 #include "support/bytes.h"
 
 enum {
@@ -56,9 +57,9 @@ struct bi_clause {
     uint64_t constants[BI_MAX_CONSTANTS + 1];
 };
 
-// Why something is not a valid clause: the number of a rule in docs/simulator.md, and a fixed text.
+// Why something is not a valid clause: the rule that it breaks, and a fixed text.
 struct bi_violation {
-    unsigned rule;
+    enum bi_rule rule;
     const char *text;
 };
 

@@ -10,14 +10,14 @@ enum bi_unit { BI_FMA, BI_ADD, BI_UNIT_COUNT };
 // One opcode stands for an operation on either unit. BI_OP_NOP is zero.
 enum bi_opcode {
 #define OPERATION(id, ...) BI_OP_##id,
-#include "bifrost/isa/operations.def"
+#include "bifrost/isa/table/operations.def"
     BI_OPCODE_COUNT
 };
 
 enum {
 #define GROUP(group, first_bit, bits) BI_ROW_OF_##group,
 #define MODIFIER(group, id, text) BI_ROW_OF_##id,
-#include "bifrost/isa/modifiers.def"
+#include "bifrost/isa/table/modifiers.def"
 };
 
 // BI_RTZ | BI_CLAMP_0_1 is a set of modifiers, and (set & BI_ROUND_MASK) its member from one group.
@@ -25,7 +25,7 @@ enum bi_modifier {
 #define GROUP(group, first_bit, bits)                                                                                  \
     BI_##group##_SHIFT = (first_bit), BI_##group##_MASK = ((1 << (bits)) - 1) << (first_bit),
 #define MODIFIER(group, id, text) BI_##id = (BI_ROW_OF_##id - BI_ROW_OF_##group) << BI_##group##_SHIFT,
-#include "bifrost/isa/modifiers.def"
+#include "bifrost/isa/table/modifiers.def"
 };
 
 // Which halves or bytes of a source are used, lowest lane first. Where an operation widens one lane or two, as
@@ -60,12 +60,12 @@ enum bi_selector {
 
 // Why we believe what an encoding does, strongest first. We have run nothing on a Mali.
 enum bi_evidence {
-    BI_USED_BY_MESA,   // M: Mesa's driver emits it, and runs on hardware
-    BI_TESTED_BY_MESA, // T: Mesa's early test program compared it with hardware
-    BI_REPORTED,       // R: someone else ran it on hardware, and published the test
-    BI_INFERRED,       // I: from names, or from how known sequences must work
-    BI_DOCUMENTED,     // D: described, but not known to have run
-    BI_UNKNOWN,        // U
+    BI_USED_BY_MESA,   // Mesa's driver emits it, and runs on hardware
+    BI_TESTED_BY_MESA, // Mesa's early test program compared it with hardware
+    BI_REPORTED,       // someone else ran it on hardware, and published the test
+    BI_INFERRED,       // from names, or from how known sequences must work
+    BI_DOCUMENTED,     // described, but not known to have run
+    BI_UNKNOWN,
 };
 
 // The values are those of the clause header.

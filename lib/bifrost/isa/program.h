@@ -27,8 +27,8 @@ struct bi_program {
 // Set the first three members first. Decodes up to the padding; on failure, `clauses` has those that came before.
 bool bi_decode_program(struct bi_program *program, const uint8_t *code, size_t size);
 
-// Reports "NAME, clause_N: H23: ..." and returns false. Rule 0 is left out.
-bool bi_report_rule(const struct bi_program *program, uint32_t offset, unsigned rule, const char *format, ...)
+// Reports "NAME, clause_N: H23: ..." and returns false.
+bool bi_report_rule(const struct bi_program *program, uint32_t offset, enum bi_rule rule, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 // The branch that ends a clause, or null.

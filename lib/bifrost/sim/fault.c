@@ -13,13 +13,13 @@ bool sim_fail(struct machine *machine, enum bi_job_status status, const char *fo
     return report_error(machine->diagnostics, "%s: %s", machine->program.name, text);
 }
 
-bool sim_fail_lane(struct machine *machine, unsigned lane, unsigned rule, const char *format, ...)
+bool sim_fail_lane(struct machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
 {
     if (machine->status)
         return false;
-    machine->status = machine->fault_address ? BI_JOB_PAGE_FAULT
-                      : rule == 26           ? BI_JOB_BARRIER_FAULT
-                                             : BI_JOB_INVALID_DATA;
+    machine->status = machine->fault_address    ? BI_JOB_PAGE_FAULT
+                      : rule == BI_RULE_BARRIER ? BI_JOB_BARRIER_FAULT
+                                                : BI_JOB_INVALID_DATA;
     va_list arguments;
     va_start(arguments, format);
     const char *text = arena_vprintf(machine->arena, format, arguments);
@@ -36,5 +36,6 @@ bool sim_fail_lane(struct machine *machine, unsigned lane, unsigned rule, const 
 bool sim_require_defined(struct machine *machine, const struct sim_value *value, const char *use)
 {
     unsigned lanes = value->undefined_lanes & machine->active;
-    return !lanes || sim_fail_lane(machine, (unsigned)__builtin_ctz(lanes), 36, "uses an undefined value as %s", use);
+    return !lanes || sim_fail_lane(machine, (unsigned)__builtin_ctz(lanes), BI_RULE_UNDEFINED_VALUE,
+                                   "uses an undefined value as %s", use);
 }

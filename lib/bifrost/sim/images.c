@@ -17,20 +17,22 @@ static bool fetch_descriptor(struct machine *machine, void *copy, size_t size, u
 {
     const uint8_t *data = index < count ? sim_find_memory(machine, table + index * size, size) : NULL;
     if (!data || table % size)
-        return sim_fail_lane(machine, first_lane(machine), 29, "uses %s %u, which has no descriptor", what, index);
+        return sim_fail_lane(machine, first_lane(machine), BI_RULE_ADDRESS, "uses %s %u, which has no descriptor", what,
+                             index);
     memcpy(copy, data, size);
     return true;
 }
 
 static bool require_descriptor(struct machine *machine, bool is_modelled, const char *what)
 {
-    return is_modelled || sim_fail_lane(machine, first_lane(machine), 0, "uses %s of an unknown kind", what);
+    return is_modelled || sim_fail_lane(machine, first_lane(machine), BI_NO_RULE, "uses %s of an unknown kind", what);
 }
 
 static bool require_aligned(struct machine *machine, uint64_t address, uint32_t row_stride, uint32_t slice_stride)
 {
     return (address | row_stride | slice_stride) % BI_IMAGE_ALIGNMENT == 0 ||
-           sim_fail_lane(machine, first_lane(machine), 29, "uses an image whose rows are not aligned to 64 bytes");
+           sim_fail_lane(machine, first_lane(machine), BI_RULE_ADDRESS,
+                         "uses an image whose rows are not aligned to 64 bytes");
 }
 
 static bool decode_format(struct machine *machine, uint32_t word, struct sim_format *format)
@@ -67,7 +69,8 @@ static bool fetch_attribute(const struct sim_step *step, struct machine *machine
     uint32_t index = indices[first_lane(machine)], count = machine->state.attribute_count;
     for_each_lane (lane, machine->active)
         if (indices[lane] != index)
-            return sim_fail_lane(machine, lane, 27, "names another image than the rest of its warp");
+            return sim_fail_lane(machine, lane, BI_RULE_UNIFORM_DESCRIPTOR,
+                                 "names another image than the rest of its warp");
     return fetch_descriptor(machine, attribute, sizeof *attribute, machine->job.attributes, index, count, "image") &&
            fetch_descriptor(machine, buffer, sizeof *buffer, machine->job.attribute_buffers,
                             attribute->buffer_index / 2u, count, "attribute buffer") &&
@@ -89,8 +92,8 @@ static bool find_texels(const struct sim_step *step, struct machine *machine, ui
         uint32_t x = step->sources[0]->lanes[lane] & 0xffff, y = step->sources[0]->lanes[lane] >> 16;
         uint32_t z = step->sources[1]->lanes[lane];
         if (x > buffer.last_x || y > buffer.last_y || z > buffer.last_z)
-            return sim_fail_lane(machine, lane, 29, "uses texel (%u, %u, %u) of an image of %u x %u x %u", x, y, z,
-                                 buffer.last_x + 1u, buffer.last_y + 1u, buffer.last_z + 1u);
+            return sim_fail_lane(machine, lane, BI_RULE_ADDRESS, "uses texel (%u, %u, %u) of an image of %u x %u x %u",
+                                 x, y, z, buffer.last_x + 1u, buffer.last_y + 1u, buffer.last_z + 1u);
         addresses[lane] = buffer.address_and_type - BI_BUFFER_LINEAR_3D + (uint64_t)x * buffer.texel_size +
                           (uint64_t)y * buffer.row_stride + (uint64_t)z * buffer.slice_stride;
     }
@@ -248,11 +251,11 @@ static bool fetch_sampling_state(struct sampling *sampling)
                           sampling->operation.sampler, machine->state.sampler_count, "sampler"))
         return false;
     if (texture->dimensions != sampling->operation.dimensions)
-        return sim_fail_lane(machine, first_lane(machine), 0, "samples a %uD texture in %u dimensions",
+        return sim_fail_lane(machine, first_lane(machine), BI_NO_RULE, "samples a %uD texture in %u dimensions",
                              (unsigned)texture->dimensions, sampling->operation.dimensions);
     // With the other setting, coordinates would be rounded in a way that we do not know.
     if (sampling->sampler.rounds_to_even == sampling->sampler.magnify_nearest)
-        return sim_fail_lane(machine, first_lane(machine), 0,
+        return sim_fail_lane(machine, first_lane(machine), BI_NO_RULE,
                              "uses a sampler that must round to even if it filters, and only then");
     return require_descriptor(machine,
                               texture->type == BI_DESCRIPTOR_TEXTURE && texture->ordering == BI_TEXTURE_LINEAR &&

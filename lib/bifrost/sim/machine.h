@@ -135,10 +135,10 @@ static inline void sim_touch_line(struct machine *machine, uint64_t address)
     machine->lines[machine->line_count++] = line;
 }
 
-// fault.c. These report the first failure and return false. Rule 0 is for what is no hardware rule.
+// fault.c. These report the first failure and return false.
 bool sim_fail(struct machine *machine, enum bi_job_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-bool sim_fail_lane(struct machine *machine, unsigned lane, unsigned rule, const char *format, ...)
+bool sim_fail_lane(struct machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 bool sim_require_defined(struct machine *machine, const struct sim_value *value, const char *use);
 

@@ -50,8 +50,8 @@ uint8_t *sim_lane_memory(struct machine *machine, unsigned lane, uint64_t addres
         place = arena_printf(machine->arena, "at offset %" PRIu64 " of a buffer of %" PRIu64 " bytes",
                              address - region->address, region->size);
     machine->fault_address = address;
-    sim_fail_lane(machine, lane, 29, "%s %u bytes at address 0x%" PRIx64 ", %s", writes ? "writes" : "reads", size,
-                  address, place);
+    sim_fail_lane(machine, lane, BI_RULE_ADDRESS, "%s %u bytes at address 0x%" PRIx64 ", %s",
+                  writes ? "writes" : "reads", size, address, place);
     return NULL;
 }
 
@@ -63,7 +63,8 @@ static void check_order(struct machine *machine, const struct sim_access *access
     for_each_lane (lane, access->lanes & earlier->lanes)
         if (access->addresses[lane] < earlier->addresses[lane] + earlier->bytes &&
             earlier->addresses[lane] < access->addresses[lane] + access->bytes)
-            sim_fail_lane(machine, lane, 25, "%s address 0x%" PRIx64 " before the wait for clause_%u, which %s it",
+            sim_fail_lane(machine, lane, BI_RULE_MEMORY_ORDER,
+                          "%s address 0x%" PRIx64 " before the wait for clause_%u, which %s it",
                           access->writes ? "writes" : "reads", access->addresses[lane],
                           earlier->clause_offset / BI_QUADWORD_SIZE, earlier->writes ? "writes" : "reads");
 }
@@ -117,9 +118,9 @@ static bool find_addresses(const struct sim_step *step, struct machine *machine,
     for_each_lane (lane, machine->active) {
         uint64_t offset = access->addresses[lane];
         if (!fits(offset, access->bytes, size, access->writes))
-            return sim_fail_lane(machine, lane, 29, "%s %u bytes at offset %" PRIu64 " of its %" PRIu64 " %s bytes",
-                                 access->writes ? "writes" : "reads", access->bytes, offset, size,
-                                 is_local ? "local" : "private");
+            return sim_fail_lane(
+                machine, lane, BI_RULE_ADDRESS, "%s %u bytes at offset %" PRIu64 " of its %" PRIu64 " %s bytes",
+                access->writes ? "writes" : "reads", access->bytes, offset, size, is_local ? "local" : "private");
         access->addresses[lane] = base + lane * stride + offset;
     }
     return true;
@@ -162,7 +163,7 @@ static inline bool locate(const struct sim_step *step, struct machine *machine, 
             data[lane] = sim_lane_memory(machine, lane, address, access.bytes, writes);
         }
         if (!data[lane] || address & (alignment - 1))
-            return sim_fail_lane(machine, lane, 29, "%s %u bytes at the misaligned address 0x%" PRIx64,
+            return sim_fail_lane(machine, lane, BI_RULE_ADDRESS, "%s %u bytes at the misaligned address 0x%" PRIx64,
                                  writes ? "writes" : "reads", access.bytes, address);
     }
     machine->misaligned += (address_bits & ((1u << ceil_log2(access.bytes)) - 1)) != 0;
@@ -208,7 +209,7 @@ static void check_stored_data(const struct sim_message *message, struct machine 
         while (byte < message->bytes && sim_undefined_bits(&message->staging[byte / 4], lane) >> byte % 4 * 8 & 0xff)
             byte++;
         if (byte == message->bytes)
-            sim_fail_lane(machine, lane, 36, "stores an undefined value");
+            sim_fail_lane(machine, lane, BI_RULE_UNDEFINED_VALUE, "stores an undefined value");
     }
 }
 
@@ -270,7 +271,8 @@ static uint32_t update_general(const struct sim_step *step, struct machine *mach
     uint32_t operand = step->sources[2]->lanes[lane];
     uint32_t operation = general_operation(message->atomic_operation, &operand);
     if (message->staging_counts.reads && message->staging[0].lanes[lane] != operand)
-        sim_fail_lane(machine, lane, 28, "gives ATOM_CX one operand as a source and another in its staging register");
+        sim_fail_lane(machine, lane, BI_RULE_PAIRED_OPERATION,
+                      "gives ATOM_CX one operand as a source and another in its staging register");
     sim_set_lane(&message->staging[0], lane, old ^ SIM_GARBAGE, UINT32_MAX);
     sim_set_lane(&message->staging[1], lane, seal_of(operation, old ^ SIM_GARBAGE), UINT32_MAX);
     return combine(operation, old, operand);
@@ -306,7 +308,8 @@ void sim_finish_atomic(const struct sim_step *step, struct machine *machine)
     for_each_lane (lane, machine->active) {
         uint32_t first_word = step->sources[0]->lanes[lane];
         if (step->sources[1]->lanes[lane] != seal_of(step->parameter, first_word))
-            sim_fail_lane(machine, lane, 28, "gives ATOM_POST words that no atomic of its kind returned");
+            sim_fail_lane(machine, lane, BI_RULE_PAIRED_OPERATION,
+                          "gives ATOM_POST words that no atomic of its kind returned");
         step->result->lanes[lane] = first_word ^ SIM_GARBAGE;
     }
 }

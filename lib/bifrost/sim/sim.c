@@ -94,7 +94,7 @@ static bool open_barrier(struct scheduler *scheduler)
         return waiting;
     scheduler->machine->warp = finished;
     scheduler->machine->clause = waiting->barrier;
-    return sim_fail_lane(scheduler->machine, 0, 26, "ends without reaching this barrier");
+    return sim_fail_lane(scheduler->machine, 0, BI_RULE_BARRIER, "ends without reaching this barrier");
 }
 
 static bool run_group(struct scheduler *scheduler)
@@ -113,7 +113,7 @@ static bool run_group(struct scheduler *scheduler)
             if (machine->status)
                 return false;
             if (tuples > limit && warp->state != WARP_FINISHED)
-                return sim_fail_lane(machine, (unsigned)__builtin_ctz(machine->active), 0,
+                return sim_fail_lane(machine, (unsigned)__builtin_ctz(machine->active), BI_NO_RULE,
                                      "seems endless: its work-group has run over %" PRIu64 " tuples", limit);
             can_run |= warp->state == WARP_READY;
         }

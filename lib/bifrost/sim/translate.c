@@ -264,7 +264,7 @@ static bool refuse(struct translator *translator, const struct bi_instruction *i
     struct bytes name = {.arena = machine->arena};
     bi_print_operation(&name, instruction->opcode, instruction->modifiers);
     machine->status = BI_JOB_INVALID_ENCODING;
-    return bi_report_rule(&machine->program, translator->item->offset, 0,
+    return bi_report_rule(&machine->program, translator->item->offset, BI_NO_RULE,
                           "the simulator does not model this form of %s, whose effect is not known well enough",
                           bytes_text(&name));
 }

@@ -93,7 +93,7 @@ static void reach_barrier(struct machine *machine, struct sim_warp *warp)
     warp->state = WARP_AT_BARRIER;
     warp->barrier = machine->clause;
     if (machine->active != warp->lanes)
-        sim_fail_lane(machine, (unsigned)__builtin_ctz(warp->lanes & ~machine->active), 26,
+        sim_fail_lane(machine, (unsigned)__builtin_ctz(warp->lanes & ~machine->active), BI_RULE_BARRIER,
                       "does not reach this barrier with the rest of its warp");
 }
 

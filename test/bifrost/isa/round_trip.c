@@ -1,6 +1,6 @@
 // Seeded properties of the table and the packer: what is encoded decodes to the same thing.
 // RUN: isa-round-trip
-#include "bifrost/isa/layout.h"
+#include "bifrost/isa/encoding/layout.h"
 #include "bifrost/isa/print.h"
 
 #include <stdio.h>

@@ -18,7 +18,7 @@ static struct fau_use fau_use_of_tuple(const struct bir_tuple *tuple)
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         if (tuple->slots[unit]) {
             struct fau_use part = fau_use_of(tuple->slots[unit], unit);
-            add_fau_use(&use, &part);
+            fau_use_add(&use, &part);
         }
     }
     return use;
@@ -27,7 +27,7 @@ static struct fau_use fau_use_of_tuple(const struct bir_tuple *tuple)
 static void push_words(struct packer *p, struct fau_use use)
 {
     struct bir_function *function = p->function;
-    if (find_pair(function, &use) >= 0)
+    if (fau_find_pair(function, &use) >= 0)
         return;
     if (p->has_half_pair)
         vector_last(&function->pairs).words[1] = use.pair.words[0];
@@ -109,7 +109,7 @@ static void add_tuple(struct packer *p, struct placed_clause *clause, const stru
     int entry = -1;
     if (tuple->is_pushed) {
         struct fau_use use = fau_use_of_tuple(tuple);
-        entry = find_pair(p->function, &use);
+        entry = fau_find_pair(p->function, &use);
     }
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         if (tuple->slots[unit]) {

@@ -1,7 +1,7 @@
 // Hashes and ciphers are mostly shifts and XOR, which only the FMA unit has. Where that unit bounds a block, some XORs
 // become two operations that the ADD unit can do: a ^ b is ~a where b is set, and a elsewhere.
+#include "bifrost/bir/build.h"
 #include "bifrost/codegen/passes.h"
-#include "bifrost/codegen/rewrite/rewrite.h"
 #include "bifrost/codegen/schedule/twins.h"
 
 // A conversion takes one operation from FMA and gives two to ADD.
@@ -11,7 +11,7 @@
 
 static bool is_candidate(const struct bir_instr *instr)
 {
-    return is_plain_logic(instr, BI_OP_LSHIFT_XOR_I32) && instr->sources[0].kind == BIR_VALUE &&
+    return bir_is_plain_logic(instr, BI_OP_LSHIFT_XOR_I32) && instr->sources[0].kind == BIR_VALUE &&
            instr->sources[1].kind == BIR_VALUE;
 }
 
@@ -22,7 +22,7 @@ static int excess_on_fma(const struct bir_function *function, const struct bir_b
     bir_for_each_instr (instr, block) {
         struct bir_instr twin = *instr;
         bool suits_add =
-            bi_runs_on(instr->opcode, BI_ADD) || (become_twin(&twin) && bir_runs_on(function->gpu, &twin, BI_ADD));
+            bi_runs_on(instr->opcode, BI_ADD) || (bir_become_twin(&twin) && bir_runs_on(function->gpu, &twin, BI_ADD));
         excess += suits_add ? -1 : 1;
     }
     return excess;

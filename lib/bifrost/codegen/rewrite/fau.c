@@ -1,7 +1,7 @@
 // Counts what a tuple reads through the FAU port, and shares out the push buffer.
 #include "bifrost/codegen/rewrite/fau.h"
 
-bool reads_fau(const struct bir_instr *instr, enum bi_unit unit, struct bir_operand source)
+bool fau_supplies(const struct bir_instr *instr, enum bi_unit unit, struct bir_operand source)
 {
     if (source.kind == BIR_LITERAL)
         return source.index || unit == BI_ADD || bir_fills_tuple(instr);
@@ -27,7 +27,7 @@ struct fau_use fau_use_of(const struct bir_instr *instr, enum bi_unit unit)
     struct fau_use use = {.must_embed = bir_is_branch(instr) || instr->opcode == BI_OP_TEXC,
                           .has_target = bir_is_branch(instr)};
     BIR_FOR_EACH_ITEM (source, instr->sources, bir_port_source_count(instr)) {
-        if (reads_fau(instr, unit, *source))
+        if (fau_supplies(instr, unit, *source))
             add_word(&use, *source);
     }
     if (instr->opcode == BI_OP_SEG_ADD)
@@ -35,7 +35,7 @@ struct fau_use fau_use_of(const struct bir_instr *instr, enum bi_unit unit)
     return use;
 }
 
-void add_fau_use(struct fau_use *use, const struct fau_use *other)
+void fau_use_add(struct fau_use *use, const struct fau_use *other)
 {
     for (unsigned i = 0; i < other->count && i < 2; i++)
         add_word(use, other->pair.words[i]);
@@ -55,7 +55,7 @@ static bool pair_has(const struct bir_pair *pair, struct bir_operand word)
     return bir_same_word(pair->words[0], word) || bir_same_word(pair->words[1], word);
 }
 
-int find_pair(const struct bir_function *function, const struct fau_use *use)
+int fau_find_pair(const struct bir_function *function, const struct fau_use *use)
 {
     vector_for_each (pair, &function->pairs) {
         if (pair_has(pair, use->pair.words[0]) && pair_has(pair, use->pair.words[use->count - 1]))
@@ -69,16 +69,16 @@ static bool is_lone_uniform(const struct fau_use *use)
     return use->count == 1 && use->has_uniform;
 }
 
-bool can_push(const struct bir_function *function, const struct fau_use *use)
+bool fau_can_push(const struct bir_function *function, const struct fau_use *use)
 {
     if (use->must_embed || use->has_special)
         return false;
     uint32_t taken = function->pairs.count + (function->uniforms.count + 1) / 2;
-    return is_lone_uniform(use) || taken < BI_MAX_PUSH_WORDS / 2 || find_pair(function, use) >= 0;
+    return is_lone_uniform(use) || taken < BI_MAX_PUSH_WORDS / 2 || fau_find_pair(function, use) >= 0;
 }
 
-void reserve_push(struct bir_function *function, const struct fau_use *use)
+void fau_reserve_push(struct bir_function *function, const struct fau_use *use)
 {
-    if (!is_lone_uniform(use) && find_pair(function, use) < 0)
+    if (!is_lone_uniform(use) && fau_find_pair(function, use) < 0)
         vector_push(function->arena, &function->pairs, use->pair);
 }

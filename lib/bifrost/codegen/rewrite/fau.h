@@ -8,7 +8,7 @@
 #include "bifrost/bir/bir.h"
 
 // Each has a place in the push buffer. The rest of the buffer is for pairs, and further uniforms are loaded.
-#define MAX_UNIFORM_WORDS 96
+#define FAU_MAX_UNIFORM_WORDS 96
 
 struct fau_use {
     struct bir_pair pair;
@@ -18,15 +18,15 @@ struct fau_use {
     bool has_target;
 };
 
-bool reads_fau(const struct bir_instr *instr, enum bi_unit unit, struct bir_operand source);
+bool fau_supplies(const struct bir_instr *instr, enum bi_unit unit, struct bir_operand source);
 struct fau_use fau_use_of(const struct bir_instr *instr, enum bi_unit unit);
-void add_fau_use(struct fau_use *use, const struct fau_use *other);
+void fau_use_add(struct fau_use *use, const struct fau_use *other);
 // Whether one tuple could read all this, given a push entry if it has a uniform.
 bool fau_use_fits(const struct fau_use *use);
 
 // The entry of function->pairs that has the words, or -1.
-int find_pair(const struct bir_function *function, const struct fau_use *use);
-bool can_push(const struct bir_function *function, const struct fau_use *use);
-void reserve_push(struct bir_function *function, const struct fau_use *use);
+int fau_find_pair(const struct bir_function *function, const struct fau_use *use);
+bool fau_can_push(const struct bir_function *function, const struct fau_use *use);
+void fau_reserve_push(struct bir_function *function, const struct fau_use *use);
 
 #endif

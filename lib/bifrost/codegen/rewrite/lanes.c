@@ -11,7 +11,7 @@ static const char *const swizzle_names[BI_SWIZZLE_COUNT] = {[BI_WHOLE] = "h01",
 #undef SWIZZLE_NAME
 };
 
-struct byte_list bytes_of_swizzle(enum bi_swizzle swizzle)
+struct byte_list swizzle_bytes(enum bi_swizzle swizzle)
 {
     const char *name = swizzle_names[swizzle];
     unsigned width = name[0] == 'h' ? 2 : 1;
@@ -25,9 +25,9 @@ struct byte_list bytes_of_swizzle(enum bi_swizzle swizzle)
 
 enum bi_swizzle swizzle_like(enum bi_swizzle like, const uint8_t *bytes)
 {
-    unsigned count = bytes_of_swizzle(like).count;
+    unsigned count = swizzle_bytes(like).count;
     for (enum bi_swizzle swizzle = 0; swizzle < BI_SWIZZLE_COUNT; swizzle++) {
-        struct byte_list list = bytes_of_swizzle(swizzle);
+        struct byte_list list = swizzle_bytes(swizzle);
         // Two bytes can be one half or two lanes, which are different things.
         bool same_role = list.count == count && (count != 2 || swizzle_names[swizzle][0] == swizzle_names[like][0]);
         if (same_role && !memcmp(list.bytes, bytes, count))
@@ -41,7 +41,7 @@ static bool find_operand(const struct byte_source *wanted, const enum bi_swizzle
                          struct bir_operand *operand)
 {
     BIR_FOR_EACH_ITEM (swizzle, swizzles, swizzle_count) {
-        struct byte_list list = bytes_of_swizzle(*swizzle);
+        struct byte_list list = swizzle_bytes(*swizzle);
         const struct bir_operand *word = NULL;
         uint32_t literal = 0;
         bool matches = true, is_literal = true;
@@ -83,7 +83,7 @@ static struct bir_operand gather_one_by_one(struct bir_builder *builder, const s
     return bir_op(builder, BI_OP_MKVEC_V4I8, 0, bytes[0], bytes[1], bytes[2], bytes[3]);
 }
 
-struct bir_operand gather_bytes(struct bir_builder *builder, const struct byte_source wanted[4])
+struct bir_operand swizzle_gather(struct bir_builder *builder, const struct byte_source wanted[4])
 {
     static const enum bi_swizzle whole[] = {BI_WHOLE}, half[] = {BI_H0, BI_H1}, halves[] = {BI_H11, BI_H00, BI_H10};
     static const enum bi_swizzle bytes[] = {BI_B0000, BI_B1111, BI_B2222, BI_B3333,

@@ -8,7 +8,7 @@ struct byte_list {
     uint8_t count, bytes[4];
 };
 
-struct byte_list bytes_of_swizzle(enum bi_swizzle swizzle);
+struct byte_list swizzle_bytes(enum bi_swizzle swizzle);
 // A swizzle for the same role as `like` that reads these bytes, or BI_SWIZZLE_COUNT.
 enum bi_swizzle swizzle_like(enum bi_swizzle like, const uint8_t *bytes);
 
@@ -18,6 +18,6 @@ struct byte_source {
     bool matters;
 };
 
-struct bir_operand gather_bytes(struct bir_builder *builder, const struct byte_source wanted[4]);
+struct bir_operand swizzle_gather(struct bir_builder *builder, const struct byte_source wanted[4]);
 
 #endif

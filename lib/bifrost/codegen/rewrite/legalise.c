@@ -53,8 +53,9 @@ static struct bir_operand word_to_move(const struct legaliser *l, const struct f
 // Half the push buffer's pairs are left for the scheduler, which gains more from each.
 static bool fits_alone(const struct bir_function *function, const struct fau_use *use)
 {
-    bool is_sparing = use->count < 2 || function->pairs.count < BI_MAX_PUSH_WORDS / 4 || find_pair(function, use) >= 0;
-    return fau_use_fits(use) && (!use->has_uniform || (is_sparing && can_push(function, use)));
+    bool is_sparing =
+        use->count < 2 || function->pairs.count < BI_MAX_PUSH_WORDS / 4 || fau_find_pair(function, use) >= 0;
+    return fau_use_fits(use) && (!use->has_uniform || (is_sparing && fau_can_push(function, use)));
 }
 
 static void legalise(struct legaliser *l, struct bir_instr *instr)
@@ -75,7 +76,7 @@ static void legalise(struct legaliser *l, struct bir_instr *instr)
     for (use = fau_use_of(instr, unit); !fits_alone(function, &use); use = fau_use_of(instr, unit))
         move_to_register(l, instr, word_to_move(l, &use));
     if (use.has_uniform)
-        reserve_push(function, &use);
+        fau_reserve_push(function, &use);
 }
 
 static unsigned count_value_sources(const struct bir_instr *instr)
@@ -96,7 +97,7 @@ static void free_port_for_branch(struct legaliser *l, struct bir_instr *test)
     if (!feeds_branch || !(test->modifiers & BI_COMPARE_MASK) || test->opcode == BI_OP_FCMP_F32)
         return;
     for (unsigned i = 0; i < 2; i++) {
-        if (reads_fau(test, BI_FMA, test->sources[i]) && count_value_sources(test) < 3 &&
+        if (fau_supplies(test, BI_FMA, test->sources[i]) && count_value_sources(test) < 3 &&
             !bir_is_literal(test->sources[i], UINT32_MAX))
             move_to_register(l, test, test->sources[i]);
     }

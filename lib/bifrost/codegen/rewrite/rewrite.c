@@ -9,25 +9,25 @@
 // Sharing a cheap instruction from further back would cost a register for too long.
 #define RECENT_INSTRUCTIONS 256
 
-const struct bir_instr *definition_of(const struct rewriter *r, struct bir_operand operand)
+const struct bir_instr *rewrite_definition(const struct rewriter *r, struct bir_operand operand)
 {
     const struct bir_instr *instr = operand.kind == BIR_VALUE ? r->facts[operand.index].definition : NULL;
     return instr && bir_is_arithmetic(instr) ? instr : NULL;
 }
 
-const struct bir_instr *defined_by(const struct rewriter *r, struct bir_operand operand, enum bi_opcode opcode)
+const struct bir_instr *rewrite_defined_by(const struct rewriter *r, struct bir_operand operand, enum bi_opcode opcode)
 {
     const struct bir_instr *instr = operand.kind == BIR_VALUE ? r->facts[operand.index].definition : NULL;
     return instr && instr->opcode == opcode ? instr : NULL;
 }
 
-bool can_absorb(const struct rewriter *r, struct bir_operand operand)
+bool rewrite_can_absorb(const struct rewriter *r, struct bir_operand operand)
 {
     return operand.kind == BIR_VALUE && r->facts[operand.index].uses == 1 &&
            r->facts[operand.index].block == r->block->index;
 }
 
-uint32_t known_zeros(const struct rewriter *r, struct bir_operand operand)
+uint32_t rewrite_known_zeros(const struct rewriter *r, struct bir_operand operand)
 {
     if (operand.kind == BIR_UNIFORM && !bir_is_modified(operand))
         return (uint32_t)(UINT64_MAX << 8 * r->function->uniforms.items[operand.index].size);
@@ -36,7 +36,7 @@ uint32_t known_zeros(const struct rewriter *r, struct bir_operand operand)
     return operand.kind == BIR_LITERAL ? ~operand.index : r->facts[operand.index].zeros;
 }
 
-bool is_boolean(const struct rewriter *r, struct bir_operand operand)
+bool rewrite_is_boolean(const struct rewriter *r, struct bir_operand operand)
 {
     if (operand.kind == BIR_LITERAL)
         return !operand.index || operand.index == UINT32_MAX;
@@ -53,16 +53,19 @@ static uint32_t find_zeros(const struct rewriter *r, const struct bir_instr *ins
     case BI_OP_U8_TO_U32: return 0xffffff00;
     case BI_OP_LOAD_I16:
     case BI_OP_U16_TO_U32: return 0xffff0000;
-    case BI_OP_LSHIFT_AND_I32: return instr->modifiers ? 0 : known_zeros(r, s[0]) | known_zeros(r, s[1]);
-    case BI_OP_RSHIFT_AND_I32: return instr->modifiers ? 0 : known_zeros(r, s[1]);
+    case BI_OP_LSHIFT_AND_I32:
+        return instr->modifiers ? 0 : rewrite_known_zeros(r, s[0]) | rewrite_known_zeros(r, s[1]);
+    case BI_OP_RSHIFT_AND_I32: return instr->modifiers ? 0 : rewrite_known_zeros(r, s[1]);
     case BI_OP_LSHIFT_XOR_I32:
-    case BI_OP_LSHIFT_OR_I32: return has_count ? ~(~known_zeros(r, s[0]) << count) & known_zeros(r, s[1]) : 0;
-    case BI_OP_RSHIFT_OR_I32: return has_count ? ~(~known_zeros(r, s[0]) >> count) & known_zeros(r, s[1]) : 0;
-    case BI_OP_MUX_I32: return known_zeros(r, s[0]) & known_zeros(r, s[1]);
+    case BI_OP_LSHIFT_OR_I32:
+        return has_count ? ~(~rewrite_known_zeros(r, s[0]) << count) & rewrite_known_zeros(r, s[1]) : 0;
+    case BI_OP_RSHIFT_OR_I32:
+        return has_count ? ~(~rewrite_known_zeros(r, s[0]) >> count) & rewrite_known_zeros(r, s[1]) : 0;
+    case BI_OP_MUX_I32: return rewrite_known_zeros(r, s[0]) & rewrite_known_zeros(r, s[1]);
     case BI_OP_CSEL_F32:
     case BI_OP_CSEL_I32:
     case BI_OP_CSEL_S32:
-    case BI_OP_CSEL_U32: return known_zeros(r, s[2]) & known_zeros(r, s[3]);
+    case BI_OP_CSEL_U32: return rewrite_known_zeros(r, s[2]) & rewrite_known_zeros(r, s[3]);
     default: return 0;
     }
 }
@@ -77,12 +80,13 @@ static bool makes_boolean(const struct rewriter *r, const struct bir_instr *inst
     case BI_OP_ICMP_U32: return (instr->modifiers & BI_MODE_MASK) == BI_M1;
     case BI_OP_LSHIFT_AND_I32:
     case BI_OP_LSHIFT_OR_I32:
-    case BI_OP_LSHIFT_XOR_I32: return bir_is_literal(s[2], 0) && is_boolean(r, s[0]) && is_boolean(r, s[1]);
-    case BI_OP_MUX_I32: return !instr->modifiers && is_boolean(r, s[0]) && is_boolean(r, s[1]);
+    case BI_OP_LSHIFT_XOR_I32:
+        return bir_is_literal(s[2], 0) && rewrite_is_boolean(r, s[0]) && rewrite_is_boolean(r, s[1]);
+    case BI_OP_MUX_I32: return !instr->modifiers && rewrite_is_boolean(r, s[0]) && rewrite_is_boolean(r, s[1]);
     case BI_OP_CSEL_F32:
     case BI_OP_CSEL_I32:
     case BI_OP_CSEL_S32:
-    case BI_OP_CSEL_U32: return is_boolean(r, s[2]) && is_boolean(r, s[3]);
+    case BI_OP_CSEL_U32: return rewrite_is_boolean(r, s[2]) && rewrite_is_boolean(r, s[3]);
     default: return false;
     }
 }
@@ -91,7 +95,7 @@ static void release_sources(struct rewriter *r, const struct bir_instr *instr)
 {
     while (instr) {
         bir_for_each_value_source (source, instr) {
-            if (!--r->facts[source->index].uses && definition_of(r, *source))
+            if (!--r->facts[source->index].uses && rewrite_definition(r, *source))
                 vector_push(&r->scratch, &r->unused, source->index);
         }
         instr = r->unused.count ? r->facts[vector_pop(&r->unused)].definition : NULL;
@@ -128,24 +132,24 @@ static bool commit(struct rewriter *r, struct bir_instr *instr, const struct bir
     return true;
 }
 
-bool replace(struct rewriter *r, struct bir_instr *instr, enum bi_opcode opcode, uint32_t modifiers,
-             const struct bir_operand *sources)
+bool rewrite_to(struct rewriter *r, struct bir_instr *instr, enum bi_opcode opcode, uint32_t modifiers,
+                const struct bir_operand *sources)
 {
     struct bir_instr changed = *instr;
     bir_become(&changed, opcode, modifiers, sources);
     return commit(r, instr, &changed);
 }
 
-bool replace_source(struct rewriter *r, struct bir_instr *instr, unsigned index, struct bir_operand source)
+bool rewrite_source(struct rewriter *r, struct bir_instr *instr, unsigned index, struct bir_operand source)
 {
     struct bir_instr changed = *instr;
     changed.sources[index] = source;
     return commit(r, instr, &changed);
 }
 
-static bool apply_one(struct rewriter *r, struct bir_instr *instr, const struct rule *rules)
+static bool apply_one(struct rewriter *r, struct bir_instr *instr, const struct rewrite_rule *rules)
 {
-    for (const struct rule *rule = rules; rule->apply; rule++) {
+    for (const struct rewrite_rule *rule = rules; rule->apply; rule++) {
         bool is_offered = !rule->opcodes[0];
         for (unsigned i = 0; i < COUNT_OF(rule->opcodes); i++)
             is_offered |= rule->opcodes[i] == instr->opcode;
@@ -207,8 +211,9 @@ static void rewrite(struct rewriter *r, struct bir_instr *instr)
 {
     bir_for_each_source (source, instr)
         substitute(r, source);
-    while (instr->opcode != BI_OP_MOV_I32 && (apply_one(r, instr, lane_rules) || apply_one(r, instr, integer_rules) ||
-                                              apply_one(r, instr, float_rules))) {
+    while (instr->opcode != BI_OP_MOV_I32 &&
+           (apply_one(r, instr, rewrite_lane_rules) || apply_one(r, instr, rewrite_integer_rules) ||
+            apply_one(r, instr, rewrite_float_rules))) {
     }
     bir_for_each_result (result, instr) {
         struct value_facts *facts = &r->facts[*result];

@@ -23,44 +23,31 @@ struct rewriter {
     bir_values unused; // values whose definitions are yet to let go of their sources
 };
 
-struct rule {
+struct rewrite_rule {
     bool (*apply)(struct rewriter *r, struct bir_instr *instr);
     enum bi_opcode opcodes[4]; // that it is offered; all, if there are none
 };
 
 // Each ends with a null function.
-extern const struct rule lane_rules[], integer_rules[], float_rules[];
+extern const struct rewrite_rule rewrite_lane_rules[], rewrite_integer_rules[], rewrite_float_rules[];
 
 // What defines the word that `operand` reads, whatever its modifiers; null unless that is arithmetic.
-const struct bir_instr *definition_of(const struct rewriter *r, struct bir_operand operand);
+const struct bir_instr *rewrite_definition(const struct rewriter *r, struct bir_operand operand);
 // The same, but only if it has this opcode.
-const struct bir_instr *defined_by(const struct rewriter *r, struct bir_operand operand, enum bi_opcode opcode);
+const struct bir_instr *rewrite_defined_by(const struct rewriter *r, struct bir_operand operand, enum bi_opcode opcode);
 // Whether folding the definition into its reader saves an instruction, without moving work into another block.
-bool can_absorb(const struct rewriter *r, struct bir_operand operand);
-uint32_t known_zeros(const struct rewriter *r, struct bir_operand operand);
-bool is_boolean(const struct rewriter *r, struct bir_operand operand);
+bool rewrite_can_absorb(const struct rewriter *r, struct bir_operand operand);
+uint32_t rewrite_known_zeros(const struct rewriter *r, struct bir_operand operand);
+bool rewrite_is_boolean(const struct rewriter *r, struct bir_operand operand);
 
 // These change nothing, and return false, unless the result is a legal instruction that fits the ports.
-bool replace(struct rewriter *r, struct bir_instr *instr, enum bi_opcode opcode, uint32_t modifiers,
-             const struct bir_operand *sources);
-bool replace_source(struct rewriter *r, struct bir_instr *instr, unsigned index, struct bir_operand source);
+bool rewrite_to(struct rewriter *r, struct bir_instr *instr, enum bi_opcode opcode, uint32_t modifiers,
+                const struct bir_operand *sources);
+bool rewrite_source(struct rewriter *r, struct bir_instr *instr, unsigned index, struct bir_operand source);
 
-static inline bool replace_with_copy(struct rewriter *r, struct bir_instr *instr, struct bir_operand source)
+static inline bool rewrite_to_copy(struct rewriter *r, struct bir_instr *instr, struct bir_operand source)
 {
-    return replace(r, instr, BI_OP_MOV_I32, 0, BIR_SOURCES(source));
-}
-
-// Whether it is this shift-and-logic operation doing only the logic, with nothing inverted.
-static inline bool is_plain_logic(const struct bir_instr *instr, enum bi_opcode opcode)
-{
-    return instr && instr->opcode == opcode && !instr->modifiers && !instr->sources[1].neg &&
-           bir_is_literal(instr->sources[2], 0);
-}
-
-// Likewise, doing only the shift.
-static inline bool is_plain_shift(const struct bir_instr *instr, enum bi_opcode opcode)
-{
-    return instr && instr->opcode == opcode && !instr->modifiers && bir_is_literal(instr->sources[1], 0);
+    return rewrite_to(r, instr, BI_OP_MOV_I32, 0, BIR_SOURCES(source));
 }
 
 #endif

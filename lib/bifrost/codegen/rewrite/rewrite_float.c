@@ -31,16 +31,16 @@ static bool fold_sign(struct rewriter *r, struct bir_instr *instr)
     uint32_t signs = signs_of_sources(instr->opcode);
     for (unsigned i = 0; signs && i < instr->source_count; i++) {
         struct bir_operand source = instr->sources[i];
-        const struct bir_instr *logic = definition_of(r, source);
-        if (is_plain_logic(logic, BI_OP_LSHIFT_XOR_I32) && bir_is_literal(logic->sources[1], signs))
+        const struct bir_instr *logic = rewrite_definition(r, source);
+        if (bir_is_plain_logic(logic, BI_OP_LSHIFT_XOR_I32) && bir_is_literal(logic->sources[1], signs))
             source.neg ^= !source.abs;
-        else if (is_plain_logic(logic, BI_OP_LSHIFT_AND_I32) && bir_is_literal(logic->sources[1], ~signs))
+        else if (bir_is_plain_logic(logic, BI_OP_LSHIFT_AND_I32) && bir_is_literal(logic->sources[1], ~signs))
             source.abs = true;
         else
             continue;
         source.kind = logic->sources[0].kind;
         source.index = logic->sources[0].index;
-        if (replace_source(r, instr, i, source))
+        if (rewrite_source(r, instr, i, source))
             return true;
     }
     return false;
@@ -55,13 +55,13 @@ static bool contract(struct rewriter *r, struct bir_instr *instr)
 {
     for (unsigned i = 0; i < 2 && instr->may_contract; i++) {
         struct bir_operand term = instr->sources[i];
-        const struct bir_instr *product = defined_by(r, term, is_half(instr) ? BI_OP_FMA_V2F16 : BI_OP_FMA_F32);
+        const struct bir_instr *product = rewrite_defined_by(r, term, is_half(instr) ? BI_OP_FMA_V2F16 : BI_OP_FMA_F32);
         if (!product || !product->may_contract || product->modifiers || term.abs || term.swizzle ||
-            !can_absorb(r, term) || !bir_equal(product->sources[2], BIR_NEGATIVE_ZERO))
+            !rewrite_can_absorb(r, term) || !bir_equal(product->sources[2], BIR_NEGATIVE_ZERO))
             continue;
         struct bir_operand factor = term.neg ? bir_negated(product->sources[0]) : product->sources[0];
-        if (replace(r, instr, product->opcode, instr->modifiers,
-                    BIR_SOURCES(factor, product->sources[1], instr->sources[!i])))
+        if (rewrite_to(r, instr, product->opcode, instr->modifiers,
+                       BIR_SOURCES(factor, product->sources[1], instr->sources[!i])))
             return true;
     }
     return false;
@@ -70,8 +70,8 @@ static bool contract(struct rewriter *r, struct bir_instr *instr)
 // Adding -0 changes nothing, so this is a clamp alone. It can run on either unit, or merge into its source.
 static bool replace_with_clamp(struct rewriter *r, struct bir_instr *instr, uint32_t clamp, struct bir_operand x)
 {
-    return replace(r, instr, is_half(instr) ? BI_OP_FADD_V2F16 : BI_OP_FADD_F32, clamp,
-                   BIR_SOURCES(x, BIR_NEGATIVE_ZERO));
+    return rewrite_to(r, instr, is_half(instr) ? BI_OP_FADD_V2F16 : BI_OP_FADD_F32, clamp,
+                      BIR_SOURCES(x, BIR_NEGATIVE_ZERO));
 }
 
 static bool maximum_to_clamp(struct rewriter *r, struct bir_instr *instr)
@@ -84,12 +84,12 @@ static bool maximum_to_clamp(struct rewriter *r, struct bir_instr *instr)
 static bool minimum_to_clamp(struct rewriter *r, struct bir_instr *instr)
 {
     uint32_t one = is_half(instr) ? 0x3c003c00 : 0x3f800000, signs = signs_of_sources(instr->opcode);
-    const struct bir_instr *bounded = definition_of(r, instr->sources[0]);
+    const struct bir_instr *bounded = rewrite_definition(r, instr->sources[0]);
     if (!bounded || instr->modifiers || !bir_is_literal(instr->sources[1], one) || bir_is_modified(instr->sources[0]) ||
-        signs_of_sources(bounded->opcode) != signs || !can_absorb(r, instr->sources[0]))
+        signs_of_sources(bounded->opcode) != signs || !rewrite_can_absorb(r, instr->sources[0]))
         return false;
     if (bounded->modifiers == BI_CLAMP_0_INF)
-        return replace(r, instr, bounded->opcode, BI_CLAMP_0_1, bounded->sources);
+        return rewrite_to(r, instr, bounded->opcode, BI_CLAMP_0_1, bounded->sources);
     bool is_maximum = bounded->opcode == BI_OP_FMAX_F32 || bounded->opcode == BI_OP_FMAX_V2F16;
     return is_maximum && !bounded->modifiers && bir_is_literal(bounded->sources[1], one | signs) &&
            replace_with_clamp(r, instr, BI_CLAMP_M1_1, bounded->sources[0]);
@@ -97,14 +97,15 @@ static bool minimum_to_clamp(struct rewriter *r, struct bir_instr *instr)
 
 static bool merge_clamp(struct rewriter *r, struct bir_instr *instr)
 {
-    const struct bir_instr *source = definition_of(r, instr->sources[0]);
+    const struct bir_instr *source = rewrite_definition(r, instr->sources[0]);
     if (!instr->modifiers || !source || source->modifiers || !bir_equal(instr->sources[1], BIR_NEGATIVE_ZERO) ||
         signs_of_sources(source->opcode) != signs_of_sources(instr->opcode) || bir_is_modified(instr->sources[0]))
         return false;
-    return can_absorb(r, instr->sources[0]) && replace(r, instr, source->opcode, instr->modifiers, source->sources);
+    return rewrite_can_absorb(r, instr->sources[0]) &&
+           rewrite_to(r, instr, source->opcode, instr->modifiers, source->sources);
 }
 
-const struct rule float_rules[] = {
+const struct rewrite_rule rewrite_float_rules[] = {
     {fold_sign, {0}},
     {contract, {BI_OP_FADD_F32, BI_OP_FADD_V2F16}},
     {maximum_to_clamp, {BI_OP_FMAX_F32, BI_OP_FMAX_V2F16}},

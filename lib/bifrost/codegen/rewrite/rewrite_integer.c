@@ -39,14 +39,14 @@ static bool is_reversed_comparison(const struct bir_instr *instr)
 
 static bool drop_identity(struct rewriter *r, struct bir_instr *instr)
 {
-    if (instr->modifiers || (instr->opcode != BI_OP_IADD_S32 && !is_plain_logic(instr, instr->opcode)))
+    if (instr->modifiers || (instr->opcode != BI_OP_IADD_S32 && !bir_is_plain_logic(instr, instr->opcode)))
         return false;
     for (unsigned i = 0; i < 2; i++) {
         struct bir_operand kept = instr->sources[i], other = instr->sources[!i];
         uint32_t cleared = other.kind == BIR_LITERAL ? ~other.index : UINT32_MAX;
-        if (instr->opcode == AND ? !(cleared & ~known_zeros(r, kept)) && other.kind == BIR_LITERAL
+        if (instr->opcode == AND ? !(cleared & ~rewrite_known_zeros(r, kept)) && other.kind == BIR_LITERAL
                                  : bir_is_literal(other, 0))
-            return replace_with_copy(r, instr, kept);
+            return rewrite_to_copy(r, instr, kept);
     }
     return false;
 }
@@ -66,18 +66,18 @@ static bool relocate(struct rewriter *r, struct bir_instr *instr)
     for (base.index = 0; base.index < function->uniforms.count; base.index++) {
         const struct bi_uniform *known = &function->uniforms.items[base.index];
         if (known->source == address.source && known->index == address.index)
-            return replace_with_copy(r, instr, base);
+            return rewrite_to_copy(r, instr, base);
     }
-    if (function->uniforms.count >= MAX_UNIFORM_WORDS / 2)
+    if (function->uniforms.count >= FAU_MAX_UNIFORM_WORDS / 2)
         return false;
     vector_push(function->arena, &function->uniforms, address);
-    return replace_with_copy(r, instr, base);
+    return rewrite_to_copy(r, instr, base);
 }
 
 static bool xor_to_inversion(struct rewriter *r, struct bir_instr *instr)
 {
-    return is_plain_logic(instr, XOR) && bir_is_literal(instr->sources[1], UINT32_MAX) &&
-           replace(r, instr, OR, 0, BIR_SOURCES(ZERO, bir_negated(instr->sources[0])));
+    return bir_is_plain_logic(instr, XOR) && bir_is_literal(instr->sources[1], UINT32_MAX) &&
+           rewrite_to(r, instr, OR, 0, BIR_SOURCES(ZERO, bir_negated(instr->sources[0])));
 }
 
 static uint32_t opposite(uint32_t condition)
@@ -96,9 +96,9 @@ static uint32_t opposite(uint32_t condition)
 static bool fold_inversion(struct rewriter *r, struct bir_instr *instr)
 {
     struct bir_operand inverted, twice;
-    const struct bir_instr *source = is_inversion(instr, &inverted) ? definition_of(r, inverted) : NULL;
+    const struct bir_instr *source = is_inversion(instr, &inverted) ? rewrite_definition(r, inverted) : NULL;
     if (is_inversion(source, &twice))
-        return replace_with_copy(r, instr, twice);
+        return rewrite_to_copy(r, instr, twice);
     if (!source || r->facts[inverted.index].block != r->block->index)
         return false;
     const struct bir_operand *s = source->sources;
@@ -106,41 +106,42 @@ static bool fold_inversion(struct rewriter *r, struct bir_instr *instr)
     bool is_float = source->opcode == BI_OP_FCMP_F32 || source->opcode == BI_OP_FCMP_V2F16;
     if ((source->modifiers & BI_MODE_MASK) == BI_M1) {
         if (!is_float || condition == BI_EQ || condition == BI_NE)
-            return replace(r, instr, source->opcode, opposite(condition) | BI_M1, s);
-        return select_for(source) && replace(r, instr, BI_OP_CSEL_F32, condition, BIR_SOURCES(s[0], s[1], ZERO, ONES));
+            return rewrite_to(r, instr, source->opcode, opposite(condition) | BI_M1, s);
+        return select_for(source) &&
+               rewrite_to(r, instr, BI_OP_CSEL_F32, condition, BIR_SOURCES(s[0], s[1], ZERO, ONES));
     }
     return source->opcode == BI_OP_CSEL_F32 && s[2].kind == BIR_LITERAL && s[3].kind == BIR_LITERAL &&
-           replace(r, instr, source->opcode, condition,
-                   BIR_SOURCES(s[0], s[1], bir_literal(~s[2].index), bir_literal(~s[3].index)));
+           rewrite_to(r, instr, source->opcode, condition,
+                      BIR_SOURCES(s[0], s[1], bir_literal(~s[2].index), bir_literal(~s[3].index)));
 }
 
 static bool absorb_inversion(struct rewriter *r, struct bir_instr *instr)
 {
     struct bir_operand inverted;
-    for (unsigned i = 0; i < 2 && is_plain_logic(instr, instr->opcode); i++) {
-        if (is_inversion(definition_of(r, instr->sources[i]), &inverted))
-            return replace(r, instr, instr->opcode, 0, BIR_SOURCES(instr->sources[!i], bir_negated(inverted)));
+    for (unsigned i = 0; i < 2 && bir_is_plain_logic(instr, instr->opcode); i++) {
+        if (is_inversion(rewrite_definition(r, instr->sources[i]), &inverted))
+            return rewrite_to(r, instr, instr->opcode, 0, BIR_SOURCES(instr->sources[!i], bir_negated(inverted)));
     }
     return false;
 }
 
 static bool count_truth_as_one(struct rewriter *r, struct bir_instr *instr)
 {
-    const struct bir_instr *test = definition_of(r, instr->sources[0]);
-    return is_plain_logic(instr, AND) && bir_is_literal(instr->sources[1], 1) && select_for(test) &&
-           can_absorb(r, instr->sources[0]) &&
-           replace(r, instr, test->opcode, test->modifiers & BI_COMPARE_MASK, test->sources);
+    const struct bir_instr *test = rewrite_definition(r, instr->sources[0]);
+    return bir_is_plain_logic(instr, AND) && bir_is_literal(instr->sources[1], 1) && select_for(test) &&
+           rewrite_can_absorb(r, instr->sources[0]) &&
+           rewrite_to(r, instr, test->opcode, test->modifiers & BI_COMPARE_MASK, test->sources);
 }
 
 // Only these two combinations are known to have run.
 static bool fuse_shift(struct rewriter *r, struct bir_instr *instr)
 {
     bool is_or = instr->opcode == OR;
-    for (unsigned i = 0; i < 2 && is_plain_logic(instr, instr->opcode); i++) {
-        const struct bir_instr *shift = definition_of(r, instr->sources[i]);
-        if (is_plain_shift(shift, is_or ? OR : BI_OP_RSHIFT_OR_I32) && can_absorb(r, instr->sources[i]))
-            return replace(r, instr, is_or ? OR : BI_OP_RSHIFT_AND_I32, 0,
-                           BIR_SOURCES(shift->sources[0], instr->sources[!i], shift->sources[2]));
+    for (unsigned i = 0; i < 2 && bir_is_plain_logic(instr, instr->opcode); i++) {
+        const struct bir_instr *shift = rewrite_definition(r, instr->sources[i]);
+        if (bir_is_plain_shift(shift, is_or ? OR : BI_OP_RSHIFT_OR_I32) && rewrite_can_absorb(r, instr->sources[i]))
+            return rewrite_to(r, instr, is_or ? OR : BI_OP_RSHIFT_AND_I32, 0,
+                              BIR_SOURCES(shift->sources[0], instr->sources[!i], shift->sources[2]));
     }
     return false;
 }
@@ -149,7 +150,7 @@ static bool fuse_shift(struct rewriter *r, struct bir_instr *instr)
 static bool has_operand(const struct bir_instr *logic, enum bi_opcode opcode, struct bir_operand known,
                         struct bir_operand *other)
 {
-    if (!is_plain_logic(logic, opcode))
+    if (!bir_is_plain_logic(logic, opcode))
         return false;
     bool is_first = bir_equal(logic->sources[0], known);
     *other = logic->sources[is_first];
@@ -159,11 +160,11 @@ static bool has_operand(const struct bir_instr *logic, enum bi_opcode opcode, st
 // ((a ^ b) & mask) ^ b
 static bool select_bits_by_xor(struct rewriter *r, struct bir_instr *instr)
 {
-    for (unsigned i = 0; i < 4 && is_plain_logic(instr, XOR); i++) {
+    for (unsigned i = 0; i < 4 && bir_is_plain_logic(instr, XOR); i++) {
         struct bir_operand a, b = instr->sources[i % 2];
-        const struct bir_instr *masked = definition_of(r, instr->sources[!(i % 2)]);
-        if (is_plain_logic(masked, AND) && has_operand(definition_of(r, masked->sources[i / 2]), XOR, b, &a))
-            return replace(r, instr, BI_OP_MUX_I32, BI_MUX_BIT, BIR_SOURCES(a, b, masked->sources[!(i / 2)]));
+        const struct bir_instr *masked = rewrite_definition(r, instr->sources[!(i % 2)]);
+        if (bir_is_plain_logic(masked, AND) && has_operand(rewrite_definition(r, masked->sources[i / 2]), XOR, b, &a))
+            return rewrite_to(r, instr, BI_OP_MUX_I32, BI_MUX_BIT, BIR_SOURCES(a, b, masked->sources[!(i / 2)]));
     }
     return false;
 }
@@ -171,16 +172,16 @@ static bool select_bits_by_xor(struct rewriter *r, struct bir_instr *instr)
 // (a & mask) | (b & ~mask), which may also be written with ^ or +
 static bool select_bits_by_masks(struct rewriter *r, struct bir_instr *instr)
 {
-    if (instr->modifiers || (instr->opcode != BI_OP_IADD_S32 && !is_plain_logic(instr, instr->opcode)))
+    if (instr->modifiers || (instr->opcode != BI_OP_IADD_S32 && !bir_is_plain_logic(instr, instr->opcode)))
         return false;
     for (unsigned i = 0; i < 2; i++) {
-        const struct bir_instr *clear = defined_by(r, instr->sources[i], AND);
+        const struct bir_instr *clear = rewrite_defined_by(r, instr->sources[i], AND);
         if (!clear || clear->modifiers || (!clear->sources[1].neg && clear->sources[1].kind != BIR_LITERAL))
             continue;
         struct bir_operand a,
             mask = clear->sources[1].neg ? bir_unmodified(clear->sources[1]) : bir_literal(~clear->sources[1].index);
-        if (has_operand(definition_of(r, instr->sources[!i]), AND, mask, &a))
-            return replace(r, instr, BI_OP_MUX_I32, BI_MUX_BIT, BIR_SOURCES(a, clear->sources[0], mask));
+        if (has_operand(rewrite_definition(r, instr->sources[!i]), AND, mask, &a))
+            return rewrite_to(r, instr, BI_OP_MUX_I32, BI_MUX_BIT, BIR_SOURCES(a, clear->sources[0], mask));
     }
     return false;
 }
@@ -188,11 +189,11 @@ static bool select_bits_by_masks(struct rewriter *r, struct bir_instr *instr)
 // (x ^ sign) - sign, as signed division starts
 static bool form_absolute(struct rewriter *r, struct bir_instr *instr)
 {
-    const struct bir_instr *sign = definition_of(r, instr->sources[1]);
+    const struct bir_instr *sign = rewrite_definition(r, instr->sources[1]);
     struct bir_operand x;
-    return !instr->modifiers && is_plain_shift(sign, BI_OP_ARSHIFT_I32) && bir_is_literal(sign->sources[2], 31) &&
-           has_operand(definition_of(r, instr->sources[0]), XOR, instr->sources[1], &x) &&
-           bir_equal(x, sign->sources[0]) && replace(r, instr, BI_OP_IABS_S32, 0, BIR_SOURCES(x));
+    return !instr->modifiers && bir_is_plain_shift(sign, BI_OP_ARSHIFT_I32) && bir_is_literal(sign->sources[2], 31) &&
+           has_operand(rewrite_definition(r, instr->sources[0]), XOR, instr->sources[1], &x) &&
+           bir_equal(x, sign->sources[0]) && rewrite_to(r, instr, BI_OP_IABS_S32, 0, BIR_SOURCES(x));
 }
 
 // MUX and BRANCHZ test for zero themselves.
@@ -204,57 +205,57 @@ static bool is_zero_test(const struct bir_instr *test, uint32_t condition)
 
 static bool branch_on_half(struct rewriter *r, struct bir_instr *instr)
 {
-    const struct bir_instr *test = definition_of(r, instr->sources[0]);
-    return is_zero_test(test, BI_NE) && known_zeros(r, test->sources[0]) >> 16 == 0xffff &&
-           replace_source(r, instr, 0, bir_swizzled(test->sources[0], BI_H0));
+    const struct bir_instr *test = rewrite_definition(r, instr->sources[0]);
+    return is_zero_test(test, BI_NE) && rewrite_known_zeros(r, test->sources[0]) >> 16 == 0xffff &&
+           rewrite_source(r, instr, 0, bir_swizzled(test->sources[0], BI_H0));
 }
 
 static bool fuse_comparison(struct rewriter *r, struct bir_instr *instr)
 {
     struct bir_operand if_false = instr->sources[0], if_true = instr->sources[1], condition = instr->sources[2],
                        inverted;
-    const struct bir_instr *test = definition_of(r, condition);
+    const struct bir_instr *test = rewrite_definition(r, condition);
     if (instr->modifiers || !test)
         return false;
     if (is_zero_test(test, BI_NE))
-        return replace_source(r, instr, 2, test->sources[0]);
+        return rewrite_source(r, instr, 2, test->sources[0]);
     if (is_zero_test(test, BI_EQ))
-        return replace(r, instr, BI_OP_MUX_I32, 0, BIR_SOURCES(if_true, if_false, test->sources[0]));
-    if (is_inversion(test, &inverted) && is_boolean(r, inverted))
-        return replace(r, instr, BI_OP_MUX_I32, 0, BIR_SOURCES(if_true, if_false, inverted));
+        return rewrite_to(r, instr, BI_OP_MUX_I32, 0, BIR_SOURCES(if_true, if_false, test->sources[0]));
+    if (is_inversion(test, &inverted) && rewrite_is_boolean(r, inverted))
+        return rewrite_to(r, instr, BI_OP_MUX_I32, 0, BIR_SOURCES(if_true, if_false, inverted));
     const struct bir_operand *s = test->sources;
-    if (!can_absorb(r, condition))
+    if (!rewrite_can_absorb(r, condition))
         return false;
     if (is_reversed_comparison(test))
-        return replace(r, instr, test->opcode, test->modifiers, BIR_SOURCES(s[0], s[1], if_false, if_true));
-    return select_for(test) && replace(r, instr, select_for(test), test->modifiers & BI_COMPARE_MASK,
-                                       BIR_SOURCES(s[0], s[1], if_true, if_false));
+        return rewrite_to(r, instr, test->opcode, test->modifiers, BIR_SOURCES(s[0], s[1], if_false, if_true));
+    return select_for(test) && rewrite_to(r, instr, select_for(test), test->modifiers & BI_COMPARE_MASK,
+                                          BIR_SOURCES(s[0], s[1], if_true, if_false));
 }
 
 // A choice with a constant on one side may be plain logic, which can go on to absorb a comparison.
 static bool choice_to_logic(struct rewriter *r, struct bir_instr *instr)
 {
     const struct bir_operand *s = instr->sources;
-    if (instr->modifiers || !is_boolean(r, s[2]))
+    if (instr->modifiers || !rewrite_is_boolean(r, s[2]))
         return false;
     if (bir_is_literal(s[0], 0))
-        return replace(r, instr, AND, 0, BIR_SOURCES(s[2], s[1]));
-    return bir_is_literal(s[1], UINT32_MAX) && replace(r, instr, OR, 0, BIR_SOURCES(s[2], s[0]));
+        return rewrite_to(r, instr, AND, 0, BIR_SOURCES(s[2], s[1]));
+    return bir_is_literal(s[1], UINT32_MAX) && rewrite_to(r, instr, OR, 0, BIR_SOURCES(s[2], s[0]));
 }
 
 // a & (x < y) is x < y ? a : 0, and a | (x < y) is x < y ? ~0 : a.
 static bool chain_comparison(struct rewriter *r, struct bir_instr *instr)
 {
-    for (unsigned i = 2; i-- > 0 && is_plain_logic(instr, instr->opcode);) {
-        const struct bir_instr *test = definition_of(r, instr->sources[i]);
+    for (unsigned i = 2; i-- > 0 && bir_is_plain_logic(instr, instr->opcode);) {
+        const struct bir_instr *test = rewrite_definition(r, instr->sources[i]);
         bool is_reversed = is_reversed_comparison(test);
-        if (!(select_for(test) || is_reversed) || !is_boolean(r, instr->sources[i]) ||
-            !can_absorb(r, instr->sources[i]))
+        if (!(select_for(test) || is_reversed) || !rewrite_is_boolean(r, instr->sources[i]) ||
+            !rewrite_can_absorb(r, instr->sources[i]))
             continue;
         struct bir_operand other = instr->sources[!i];
         struct bir_operand outcomes[] = {instr->opcode == AND ? other : ONES, instr->opcode == AND ? ZERO : other};
-        if (replace(r, instr, is_reversed ? test->opcode : select_for(test), test->modifiers & BI_COMPARE_MASK,
-                    BIR_SOURCES(test->sources[0], test->sources[1], outcomes[is_reversed], outcomes[!is_reversed])))
+        if (rewrite_to(r, instr, is_reversed ? test->opcode : select_for(test), test->modifiers & BI_COMPARE_MASK,
+                       BIR_SOURCES(test->sources[0], test->sources[1], outcomes[is_reversed], outcomes[!is_reversed])))
             return true;
     }
     return false;
@@ -263,12 +264,12 @@ static bool chain_comparison(struct rewriter *r, struct bir_instr *instr)
 // A shift takes its count modulo 32 anyway.
 static bool unmask_count(struct rewriter *r, struct bir_instr *instr)
 {
-    const struct bir_instr *mask = definition_of(r, instr->sources[2]);
-    return is_plain_logic(mask, AND) && mask->sources[1].kind == BIR_LITERAL && mask->sources[1].index % 32 == 31 &&
-           replace_source(r, instr, 2, mask->sources[0]);
+    const struct bir_instr *mask = rewrite_definition(r, instr->sources[2]);
+    return bir_is_plain_logic(mask, AND) && mask->sources[1].kind == BIR_LITERAL && mask->sources[1].index % 32 == 31 &&
+           rewrite_source(r, instr, 2, mask->sources[0]);
 }
 
-const struct rule integer_rules[] = {
+const struct rewrite_rule rewrite_integer_rules[] = {
     {drop_identity, {BI_OP_IADD_S32, AND, OR, XOR}},
     {relocate, {BI_OP_IADD_S32}},
     {xor_to_inversion, {XOR}},

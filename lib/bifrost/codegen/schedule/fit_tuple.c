@@ -44,7 +44,7 @@ void find_forms(struct scheduler *s, uint32_t n)
         struct bir_instr twin;
         if (bir_runs_on(s->function->gpu, node->instr, unit))
             set_form(&task->forms[unit], node, node->instr, unit);
-        else if (twin = *node->instr, become_twin(&twin) && bir_runs_on(s->function->gpu, &twin, unit))
+        else if (twin = *node->instr, bir_become_twin(&twin) && bir_runs_on(s->function->gpu, &twin, unit))
             set_form(&task->forms[unit], node, arena_copy(&s->graph.arena, &twin, sizeof twin), unit);
     }
     task->affinity = !task->forms[BI_ADD].instr ? ONLY_FMA : !task->forms[BI_FMA].instr ? ONLY_ADD : EITHER_UNIT;
@@ -182,7 +182,7 @@ static bool fit_clause(const struct scheduler *s, struct choice *choice)
             return false;
         choice->is_pushed = true;
     }
-    return !choice->is_pushed || (can_push(s->function, &choice->fau) && constants_fit(s, choice, length));
+    return !choice->is_pushed || (fau_can_push(s->function, &choice->fau) && constants_fit(s, choice, length));
 }
 
 bool fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs)
@@ -194,7 +194,7 @@ bool fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passt
             return false;
         if (s->tasks[add].is_message && is_staging_of(s->graph.nodes[add].instr, s->graph.nodes[fma].instr->results[0]))
             return false;
-        add_fau_use(&choice->fau, &s->tasks[add].forms[BI_ADD].fau);
+        fau_use_add(&choice->fau, &s->tasks[add].forms[BI_ADD].fau);
     }
     return fau_use_fits(&choice->fau) && fit_ports(s, choice, passthroughs) && fit_clause(s, choice);
 }

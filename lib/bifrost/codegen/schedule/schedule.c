@@ -146,7 +146,7 @@ static void take_tuple(struct scheduler *s, const struct choice *choice)
         close_clause(s);
     vector_push(&s->graph.arena, &s->tuples, *choice);
     if (choice->is_pushed)
-        reserve_push(s->function, &choice->fau);
+        fau_reserve_push(s->function, &choice->fau);
     uint32_t nodes[] = {MIN(choice->nodes[0], choice->nodes[1]), MAX(choice->nodes[0], choice->nodes[1])};
     bool ends_clause = s->tuples.count - s->clause_start == BI_MAX_TUPLES;
     for (unsigned i = 0; i < BI_UNIT_COUNT && nodes[i] != NO_NODE; i++) {
@@ -233,7 +233,7 @@ static void record_tuples(struct scheduler *s, struct bir_block *block)
         for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++)
             tuple.slots[unit] = choice->nodes[unit] == NO_NODE ? NULL : settle(s, choice, unit);
         if (choice->is_pushed)
-            reserve_push(s->function, &choice->fau);
+            fau_reserve_push(s->function, &choice->fau);
         vector_push(s->function->arena, &block->tuples, tuple);
     }
 }

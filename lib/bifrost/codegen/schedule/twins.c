@@ -77,7 +77,7 @@ static bool product_on_add(struct bir_instr *instr)
            become(instr, BI_OP_LDEXP_F32, instr->modifiers, BIR_SOURCES(a, bir_literal(exponent - 127)));
 }
 
-bool become_twin(struct bir_instr *instr)
+bool bir_become_twin(struct bir_instr *instr)
 {
     struct bir_operand a = instr->sources[0], b = instr->sources[1], c = instr->sources[2];
     bool is_plain = !instr->modifiers;

@@ -6,6 +6,6 @@
 
 // Turns `instr` into the same computation for the unit that cannot run it, or returns false. No value is added to those
 // that it reads.
-bool become_twin(struct bir_instr *instr);
+bool bir_become_twin(struct bir_instr *instr);
 
 #endif

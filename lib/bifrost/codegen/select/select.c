@@ -9,7 +9,7 @@
 
 #define MAX_INVERSION_DEPTH 8
 
-unsigned lane_bits(LLVMValueRef value)
+unsigned isel_lane_bits(LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
     return scalar_bits(type) == 1 ? 32 / lane_count(type) : scalar_bits(type);
@@ -27,7 +27,7 @@ static uint32_t scalar_constant(LLVMValueRef constant)
 
 static uint32_t constant_word(LLVMValueRef constant, unsigned word)
 {
-    unsigned bits = lane_bits(constant), lanes = 32 / bits;
+    unsigned bits = isel_lane_bits(constant), lanes = 32 / bits;
     uint32_t mask = UINT32_MAX >> (32 - bits), packed = 0;
     if (!is_vector_type(LLVMTypeOf(constant)))
         return scalar_constant(constant) & mask;
@@ -36,34 +36,34 @@ static uint32_t constant_word(LLVMValueRef constant, unsigned word)
     return packed;
 }
 
-struct bir_operand word_of(struct selector *s, LLVMValueRef value, unsigned word)
+struct bir_operand isel_word(struct selector *s, LLVMValueRef value, unsigned word)
 {
     const struct bir_operand *words = map_get(&s->words, value);
     return words ? words[word] : bir_literal(constant_word(value, word));
 }
 
-struct bir_operand operand_of(struct selector *s, LLVMValueRef instruction, unsigned index)
+struct bir_operand isel_operand(struct selector *s, LLVMValueRef instruction, unsigned index)
 {
-    return word_of(s, LLVMGetOperand(instruction, index), 0);
+    return isel_word(s, LLVMGetOperand(instruction, index), 0);
 }
 
-bool define_words(struct selector *s, LLVMValueRef value, const struct bir_operand *words, unsigned count)
+bool isel_define_words(struct selector *s, LLVMValueRef value, const struct bir_operand *words, unsigned count)
 {
     map_put(&s->words, value, arena_copy(s->words.arena, words, count * sizeof *words));
     return true;
 }
 
-bool define(struct selector *s, LLVMValueRef value, struct bir_operand word)
+bool isel_define(struct selector *s, LLVMValueRef value, struct bir_operand word)
 {
-    return define_words(s, value, &word, 1);
+    return isel_define_words(s, value, &word, 1);
 }
 
-bool define_results(struct selector *s, LLVMValueRef value, const struct bir_instr *message)
+bool isel_define_results(struct selector *s, LLVMValueRef value, const struct bir_instr *message)
 {
     struct bir_operand words[BIR_MAX_STAGING];
     for (unsigned i = 0; i < message->result_count; i++)
         words[i] = bir_value(message->results[i]);
-    return define_words(s, value, words, message->result_count);
+    return isel_define_words(s, value, words, message->result_count);
 }
 
 typedef VECTOR(LLVMBasicBlockRef) source_blocks;
@@ -105,7 +105,7 @@ static struct bir_operand inverted(struct selector *s, LLVMValueRef condition, u
     bool is_logical_or = opcode == LLVMSelect && LLVMGetOperand(condition, 1) == constant_of(LLVMTypeOf(condition), 1);
     if ((opcode != LLVMAnd && opcode != LLVMOr && !is_logical_and && !is_logical_or) || depth == MAX_INVERSION_DEPTH ||
         !has_one_use(condition) || map_get(&s->blocks, LLVMGetInstructionParent(condition)) != s->builder->block)
-        return bir_not(s->builder, word_of(s, condition, 0));
+        return bir_not(s->builder, isel_word(s, condition, 0));
     struct bir_operand a = inverted(s, LLVMGetOperand(condition, 0), depth + 1);
     struct bir_operand b = inverted(s, LLVMGetOperand(condition, is_logical_or ? 2 : 1), depth + 1);
     return opcode == LLVMAnd || is_logical_and ? bir_or(s->builder, a, b) : bir_and(s->builder, a, b);
@@ -118,7 +118,7 @@ static void select_branch(struct selector *s, struct bir_block *block, LLVMValue
     struct bir_block *if_true = block->successors[0], *if_false = block->successors[1];
     if (!if_false)
         return;
-    struct bir_operand condition = word_of(s, LLVMGetCondition(branch), 0);
+    struct bir_operand condition = isel_word(s, LLVMGetCondition(branch), 0);
     if (if_true != block->next && (if_false == block->next || if_true->index <= block->index)) {
         condition = inverted(s, LLVMGetCondition(branch), 0);
         bir_swap_successors(block);
@@ -156,7 +156,7 @@ static bool select_instruction(struct selector *s, LLVMValueRef instruction)
         struct bir_phi phi = {bir_new_value(s->function),
                               arena_array(s->function->arena, struct bir_operand, block->predecessors.count)};
         vector_push(s->function->arena, &block->phis, phi);
-        return define(s, instruction, bir_value(phi.result));
+        return isel_define(s, instruction, bir_value(phi.result));
     }
     case LLVMBr: select_branch(s, block, instruction); return true;
     case LLVMRet: return true;
@@ -178,7 +178,7 @@ static void fill_phis(struct selector *s, const struct bir_block *block)
             const struct bir_block *from = map_get(&s->blocks, LLVMGetIncomingBlock(source, i));
             if (from)
                 phi->sources[from->edge_positions[from->successors[0] != block]] =
-                    word_of(s, LLVMGetIncomingValue(source, i), 0);
+                    isel_word(s, LLVMGetIncomingValue(source, i), 0);
         }
         phi++;
     }

@@ -28,20 +28,20 @@ struct selector {
 struct bir_function *select_kernel(struct selector *s, struct arena *arena);
 
 // The rest is shared by the select_*.c files.
-struct bir_operand word_of(struct selector *s, LLVMValueRef value, unsigned word);
-struct bir_operand operand_of(struct selector *s, LLVMValueRef instruction, unsigned index);
+struct bir_operand isel_word(struct selector *s, LLVMValueRef value, unsigned word);
+struct bir_operand isel_operand(struct selector *s, LLVMValueRef instruction, unsigned index);
 // These return true, to end a case with.
-bool define_words(struct selector *s, LLVMValueRef value, const struct bir_operand *words, unsigned count);
-bool define(struct selector *s, LLVMValueRef value, struct bir_operand word);
-bool define_results(struct selector *s, LLVMValueRef value, const struct bir_instr *message);
+bool isel_define_words(struct selector *s, LLVMValueRef value, const struct bir_operand *words, unsigned count);
+bool isel_define(struct selector *s, LLVMValueRef value, struct bir_operand word);
+bool isel_define_results(struct selector *s, LLVMValueRef value, const struct bir_instr *message);
 // Of the value's type, or of the lanes that a mask is for.
-unsigned lane_bits(LLVMValueRef value);
+unsigned isel_lane_bits(LLVMValueRef value);
 // Widens the low `bits` of a word to all of it.
-struct bir_operand extend(struct selector *s, struct bir_operand word, unsigned bits, bool is_signed);
-struct bir_operand uniform_word(struct selector *s, enum bi_uniform_source source, uint32_t index, uint32_t from,
+struct bir_operand isel_extend(struct selector *s, struct bir_operand word, unsigned bits, bool is_signed);
+struct bir_operand isel_uniform(struct selector *s, enum bi_uniform_source source, uint32_t index, uint32_t from,
                                 uint32_t size);
 // Of a copy in memory of a by-value argument.
-struct bir_operand address_of_argument(struct selector *s, uint32_t argument);
+struct bir_operand isel_argument_address(struct selector *s, uint32_t argument);
 
 // Each returns whether the instruction is one of its own. `intrinsic` is what it calls, if anything.
 bool select_integer(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
@@ -52,18 +52,9 @@ bool select_memory(struct selector *s, LLVMValueRef instruction, enum intrinsic 
 bool select_launch(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
 bool select_image(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
 
-static inline const struct object *object_of(const struct selector *s, LLVMValueRef call, unsigned index)
+static inline const struct object *isel_object(const struct selector *s, LLVMValueRef call, unsigned index)
 {
     return &s->program->objects.items[constant_operand(call, index)];
-}
-
-static inline struct bir_operand float_literal(float value)
-{
-    union {
-        float value;
-        uint32_t bits;
-    } both = {value};
-    return bir_literal(both.bits);
 }
 
 #endif

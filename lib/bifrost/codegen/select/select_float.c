@@ -70,7 +70,7 @@ static struct bir_operand to_integer(const struct operation *op, bool is_signed)
 {
     if (!op->is_half)
         return bir_op(op->builder, is_signed ? BI_OP_F32_TO_S32 : BI_OP_F32_TO_U32, BI_RTZ, op->a);
-    if (lane_bits(op->instruction) == 32)
+    if (isel_lane_bits(op->instruction) == 32)
         return bir_op(op->builder, is_signed ? BI_OP_F16_TO_S32 : BI_OP_F16_TO_U32, BI_RTZ, bir_swizzled(op->a, BI_H0));
     return bir_op(op->builder, is_signed ? BI_OP_V2F16_TO_V2S16 : BI_OP_V2F16_TO_V2U16, BI_RTZ, op->a);
 }
@@ -78,11 +78,11 @@ static struct bir_operand to_integer(const struct operation *op, bool is_signed)
 // An integer that float cannot hold exactly is far beyond half's range, so going through float rounds only once.
 static struct bir_operand from_integer(const struct operation *op, bool is_signed)
 {
-    unsigned bits = lane_bits(LLVMGetOperand(op->instruction, 0));
-    bool to_half = lane_bits(op->instruction) == 16;
+    unsigned bits = isel_lane_bits(LLVMGetOperand(op->instruction, 0));
+    bool to_half = isel_lane_bits(op->instruction) == 16;
     if (to_half && bits == 16)
         return bir_op(op->builder, is_signed ? BI_OP_V2S16_TO_V2F16 : BI_OP_V2U16_TO_V2F16, 0, op->a);
-    struct bir_operand word = extend(op->s, op->a, bits, is_signed);
+    struct bir_operand word = isel_extend(op->s, op->a, bits, is_signed);
     struct bir_operand single = bir_op(op->builder, is_signed ? BI_OP_S32_TO_F32 : BI_OP_U32_TO_F32, 0, word);
     return to_half ? bir_op(op->builder, BI_OP_V2F32_TO_V2F16, 0, single, single) : single;
 }
@@ -123,7 +123,7 @@ static struct bir_operand select_call(const struct operation *op, enum intrinsic
     case INTRINSIC_UNPACK_HALF:
         return bir_op(builder, BI_OP_F16_TO_F32, 0, bir_swizzled(op->a, op->b.index ? BI_H1 : BI_H0));
     case INTRINSIC_PACK_HALVES: return bir_op(builder, BI_OP_V2F32_TO_V2F16, 0, op->a, op->b);
-    default: return bir_op(builder, BY_PRECISION(op, FMA), 0, op->a, op->b, operand_of(op->s, op->instruction, 2));
+    default: return bir_op(builder, BY_PRECISION(op, FMA), 0, op->a, op->b, isel_operand(op->s, op->instruction, 2));
     }
 }
 
@@ -145,10 +145,10 @@ bool select_float(struct selector *s, LLVMValueRef instruction, enum intrinsic i
     if (!is_float_call(intrinsic) && !is_float_operator(opcode))
         return false;
     LLVMValueRef first = LLVMGetOperand(instruction, 0);
-    struct operation op = {s, s->builder, instruction, word_of(s, first, 0), {0}, lane_bits(first) == 16};
+    struct operation op = {s, s->builder, instruction, isel_word(s, first, 0), {0}, isel_lane_bits(first) == 16};
     s->uses_half |= op.is_half || LLVMGetTypeKind(scalar_type(LLVMTypeOf(instruction))) == LLVMHalfTypeKind ||
                     intrinsic == INTRINSIC_UNPACK_HALF || intrinsic == INTRINSIC_PACK_HALVES;
     if (operand_count(instruction) > 1)
-        op.b = operand_of(s, instruction, 1);
-    return define(s, instruction, intrinsic ? select_call(&op, intrinsic) : select_operator(&op, opcode));
+        op.b = isel_operand(s, instruction, 1);
+    return isel_define(s, instruction, intrinsic ? select_call(&op, intrinsic) : select_operator(&op, opcode));
 }

@@ -8,7 +8,7 @@ enum { IMAGE, KIND, X, Y, Z, LAYER, LAST };
 
 static enum image_shape shape_of(const struct selector *s, LLVMValueRef call)
 {
-    return s->kernel->signature.arguments[object_of(s, call, IMAGE)->argument].image_shape;
+    return s->kernel->signature.arguments[isel_object(s, call, IMAGE)->argument].image_shape;
 }
 
 static unsigned dimensions_of(enum image_shape shape)
@@ -24,7 +24,7 @@ static bool is_array(enum image_shape shape)
 static uint32_t image_index(struct selector *s, LLVMValueRef call, bool is_texture)
 {
     __typeof__(s->output->textures) *table = is_texture ? &s->output->textures : &s->output->attributes;
-    uint32_t argument = object_of(s, call, IMAGE)->argument, index = 0;
+    uint32_t argument = isel_object(s, call, IMAGE)->argument, index = 0;
     while (index < table->count && table->items[index] != argument)
         index++;
     if (index == BI_MAX_IMAGES)
@@ -36,7 +36,7 @@ static uint32_t image_index(struct selector *s, LLVMValueRef call, bool is_textu
 
 static uint32_t sampler_index(struct selector *s, LLVMValueRef call)
 {
-    const struct object *object = object_of(s, call, LAST);
+    const struct object *object = isel_object(s, call, LAST);
     struct bi_sampler sampler = {object->argument, 0};
     if (object->kind == OBJECT_LITERAL_SAMPLER)
         sampler = (struct bi_sampler){BI_NO_ARGUMENT, object->sampler_mask};
@@ -55,13 +55,13 @@ static struct bir_instr *access_attribute(struct selector *s, LLVMValueRef call,
                                           uint32_t modifiers, unsigned results)
 {
     enum image_shape shape = shape_of(s, call);
-    struct bir_operand xy = operand_of(s, call, X);
+    struct bir_operand xy = isel_operand(s, call, X);
     if (dimensions_of(shape) > 1)
         xy = bir_op(s->builder, BI_OP_MKVEC_V2I16, 0, bir_swizzled(xy, BI_H0),
-                    bir_swizzled(operand_of(s, call, Y), BI_H0));
+                    bir_swizzled(isel_operand(s, call, Y), BI_H0));
     return bir_emit(
         s->builder, opcode, modifiers,
-        BIR_SOURCES(xy, operand_of(s, call, is_array(shape) ? LAYER : Z), bir_literal(image_index(s, call, false))),
+        BIR_SOURCES(xy, isel_operand(s, call, is_array(shape) ? LAYER : Z), bir_literal(image_index(s, call, false))),
         results);
 }
 
@@ -71,7 +71,7 @@ static bool select_read(struct selector *s, LLVMValueRef call)
     struct bir_instr *read =
         access_attribute(s, call, BI_OP_LD_ATTR_TEX, BI_V4 | formats[constant_operand(call, KIND)], 4);
     read->reads = BIR_GLOBAL;
-    return define_results(s, call, read);
+    return isel_define_results(s, call, read);
 }
 
 static bool select_write(struct selector *s, LLVMValueRef call)
@@ -80,7 +80,7 @@ static bool select_write(struct selector *s, LLVMValueRef call)
     struct bir_instr *write = bir_emit(s->builder, BI_OP_ST_CVT, BI_V4,
                                        BIR_SOURCES(bir_value(place[0]), bir_value(place[1]), bir_value(place[2])), 0);
     for (unsigned channel = 0; channel < 4; channel++)
-        bir_add_staging(write, word_of(s, LLVMGetOperand(call, LAST), channel));
+        bir_add_staging(write, isel_word(s, LLVMGetOperand(call, LAST), channel));
     write->writes = BIR_GLOBAL;
     return true;
 }
@@ -96,12 +96,12 @@ static bool select_sample(struct selector *s, LLVMValueRef call)
                                              .is_array = is_array(shape),
                                              .dimensions = dimensions_of(shape),
                                              .texel_type = types[constant_operand(call, KIND)]};
-    struct bir_operand x = operand_of(s, call, X), y = operation.dimensions > 1 ? operand_of(s, call, Y) : x;
+    struct bir_operand x = isel_operand(s, call, X), y = operation.dimensions > 1 ? isel_operand(s, call, Y) : x;
     struct bir_instr *sample =
         bir_emit(s->builder, BI_OP_TEXC, 0, BIR_SOURCES(x, y, bir_literal(bi_encode_texture_operation(operation))), 4);
     if (shape == IMAGE_3D || operation.is_array)
-        bir_add_staging(sample, operand_of(s, call, operation.is_array ? LAYER : Z));
-    return define_results(s, call, sample);
+        bir_add_staging(sample, isel_operand(s, call, operation.is_array ? LAYER : Z));
+    return isel_define_results(s, call, sample);
 }
 
 static bool select_query(struct selector *s, LLVMValueRef call)
@@ -112,9 +112,9 @@ static bool select_query(struct selector *s, LLVMValueRef call)
                                                      [IMAGE_LAYERS] = BI_UNIFORM_IMAGE_ARRAY_SIZE,
                                                      [IMAGE_CHANNEL_ORDER] = BI_UNIFORM_IMAGE_CHANNEL_ORDER,
                                                      [IMAGE_CHANNEL_TYPE] = BI_UNIFORM_IMAGE_CHANNEL_TYPE};
-    return define(
-        s, call,
-        uniform_word(s, sources[constant_operand(call, 1)], object_of(s, call, IMAGE)->argument, 0, sizeof(uint32_t)));
+    return isel_define(s, call,
+                       isel_uniform(s, sources[constant_operand(call, 1)], isel_object(s, call, IMAGE)->argument, 0,
+                                    sizeof(uint32_t)));
 }
 
 bool select_image(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)

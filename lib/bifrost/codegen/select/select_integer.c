@@ -39,7 +39,7 @@ static struct bir_operand shift(const struct operation *op, const enum bi_opcode
     return bir_op(op->builder, by_width(opcodes, bits), 0, op->a, bir_literal(0), bir_swizzled(op->b, count));
 }
 
-struct bir_operand extend(struct selector *s, struct bir_operand word, unsigned bits, bool is_signed)
+struct bir_operand isel_extend(struct selector *s, struct bir_operand word, unsigned bits, bool is_signed)
 {
     if (bits == 32)
         return word;
@@ -55,7 +55,7 @@ struct bir_operand extend(struct selector *s, struct bir_operand word, unsigned 
 static struct bir_operand widen(const struct operation *op, bool is_signed)
 {
     if (scalar_bits(LLVMTypeOf(LLVMGetOperand(op->instruction, 0))) != 1)
-        return extend(op->s, op->a, op->bits, is_signed);
+        return isel_extend(op->s, op->a, op->bits, is_signed);
     uint32_t ones = op->bits == 8 ? 0x01010101 : op->bits == 16 ? 0x00010001 : 1;
     return is_signed ? op->a : bir_and(op->builder, op->a, bir_literal(ones));
 }
@@ -68,8 +68,8 @@ static struct bir_operand compare(struct operation op)
     if (!op.is_vector && op.bits == 16 && is_signed) {
         op.a.swizzle = op.b.swizzle = BI_H00;
     } else if (!op.is_vector) {
-        op.a = extend(op.s, op.a, op.bits, is_signed);
-        op.b = extend(op.s, op.b, op.bits, is_signed);
+        op.a = isel_extend(op.s, op.a, op.bits, is_signed);
+        op.b = isel_extend(op.s, op.b, op.bits, is_signed);
         op.bits = 32;
     }
     return lanewise(&op, predicate <= LLVMIntNE ? WIDTHS(ICMP, I) : SIGNED_OR_NOT(ICMP, is_signed),
@@ -78,7 +78,7 @@ static struct bir_operand compare(struct operation op)
 
 static struct bir_operand choose(const struct operation *op)
 {
-    struct bir_operand if_false = operand_of(op->s, op->instruction, 2);
+    struct bir_operand if_false = isel_operand(op->s, op->instruction, 2);
     if (op->is_vector)
         return bir_op(op->builder, BI_OP_MUX_I32, BI_MUX_BIT, op->b, if_false, op->a);
     return bir_op(op->builder, BI_OP_MUX_I32, 0, if_false, op->b, op->a);
@@ -121,10 +121,10 @@ static unsigned saturated_bits(LLVMValueRef outer)
 // otherwise all on the FMA unit, and the extension usually folds away.
 static struct bir_operand saturate(const struct operation *op, unsigned bits)
 {
-    struct bir_operand x = operand_of(op->s, LLVMGetOperand(op->instruction, 0), 0);
+    struct bir_operand x = isel_operand(op->s, LLVMGetOperand(op->instruction, 0), 0);
     x = bir_op(op->builder, BI_OP_IADD_S32, BI_SATURATE, x, bir_literal(0x80000000));
     x = bir_op(op->builder, BI_OP_IADD_U32, BI_SATURATE, x, bir_literal(0x80000000 - (1u << bits)));
-    return extend(op->s, x, bits, false);
+    return isel_extend(op->s, x, bits, false);
 }
 
 static struct bir_operand extreme(const struct operation *op, bool is_signed, uint32_t condition)
@@ -143,7 +143,7 @@ static struct bir_operand extreme(const struct operation *op, bool is_signed, ui
 static struct bir_operand funnel_shift(const struct operation *op, bool is_left)
 {
     struct bir_builder *builder = op->builder;
-    struct bir_operand count = operand_of(op->s, op->instruction, 2), high = op->a, low = op->b, other;
+    struct bir_operand count = isel_operand(op->s, op->instruction, 2), high = op->a, low = op->b, other;
     if (count.kind == BIR_LITERAL) {
         uint32_t left = (is_left ? count.index : 0 - count.index) % 32;
         if (left == 16)
@@ -170,7 +170,7 @@ static struct bir_operand funnel_shift(const struct operation *op, bool is_left)
 static struct bir_operand high_half(struct selector *s, struct bir_operand word, bool is_signed)
 {
     if (word.kind == BIR_LITERAL)
-        return extend(s, bir_literal(word.index >> 16), 16, is_signed);
+        return isel_extend(s, bir_literal(word.index >> 16), 16, is_signed);
     return bir_op(s->builder, is_signed ? BI_OP_S16_TO_S32 : BI_OP_U16_TO_U32, 0, bir_swizzled(word, BI_H1));
 }
 
@@ -186,8 +186,8 @@ static struct bir_operand multiply_high(const struct operation *op, bool is_sign
     struct bir_builder *builder = op->builder;
     bool swaps = fits_half(op, 0), is_short = swaps || fits_half(op, 1);
     struct bir_operand a = swaps ? op->b : op->a, b = swaps ? op->a : op->b;
-    struct bir_operand a_low = extend(s, a, 16, false), a_high = high_half(s, a, is_signed);
-    struct bir_operand b_low = is_short ? b : extend(s, b, 16, false);
+    struct bir_operand a_low = isel_extend(s, a, 16, false), a_high = high_half(s, a, is_signed);
+    struct bir_operand b_low = is_short ? b : isel_extend(s, b, 16, false);
     struct bir_operand carried = high_half(s, bir_op(builder, BI_OP_IMUL_I32, 0, a_low, b_low), false);
     struct bir_operand middle = bir_add(builder, bir_op(builder, BI_OP_IMUL_I32, 0, a_high, b_low), carried);
     if (is_short)
@@ -218,7 +218,7 @@ static struct bir_operand dot_product(const struct operation *op)
         struct bir_operand b =
             bir_op(builder, b_signed ? BI_OP_V2S8_TO_V2S16 : BI_OP_V2U8_TO_V2U16, 0, bir_swizzled(op->b, bytes));
         struct bir_operand products = bir_op(builder, BI_OP_IMUL_V2I16, 0, a, b);
-        struct bir_operand low = extend(op->s, products, 16, a_signed || b_signed);
+        struct bir_operand low = isel_extend(op->s, products, 16, a_signed || b_signed);
         sums[i] = bir_add(builder, low, high_half(op->s, products, a_signed || b_signed));
     }
     return bir_add(builder, sums[0], sums[1]);
@@ -287,9 +287,14 @@ bool select_integer(struct selector *s, LLVMValueRef instruction, enum intrinsic
     if (!is_call && !is_integer_operator(opcode))
         return false;
     LLVMValueRef first = LLVMGetOperand(instruction, 0);
-    struct operation op = {
-        s, s->builder, instruction, word_of(s, first, 0), {0}, lane_bits(first), is_vector_type(LLVMTypeOf(first))};
+    struct operation op = {s,
+                           s->builder,
+                           instruction,
+                           isel_word(s, first, 0),
+                           {0},
+                           isel_lane_bits(first),
+                           is_vector_type(LLVMTypeOf(first))};
     if (operand_count(instruction) > 1)
-        op.b = operand_of(s, instruction, 1);
-    return define(s, instruction, is_call ? select_call(&op, intrinsic) : select_operator(&op, opcode));
+        op.b = isel_operand(s, instruction, 1);
+    return isel_define(s, instruction, is_call ? select_call(&op, intrinsic) : select_operator(&op, opcode));
 }

@@ -44,7 +44,7 @@ static struct bir_operand address_in_block(struct selector *s, uint32_t offset)
     return bir_add(s->builder, start, bir_literal(offset));
 }
 
-struct bir_operand address_of_argument(struct selector *s, uint32_t argument)
+struct bir_operand isel_argument_address(struct selector *s, uint32_t argument)
 {
     if (!s->argument_copies[argument]) {
         uint32_t size = s->kernel->signature.arguments[argument].size;
@@ -54,7 +54,7 @@ struct bir_operand address_of_argument(struct selector *s, uint32_t argument)
     return address_in_block(s, s->argument_copies[argument]);
 }
 
-struct bir_operand uniform_word(struct selector *s, enum bi_uniform_source source, uint32_t index, uint32_t from,
+struct bir_operand isel_uniform(struct selector *s, enum bi_uniform_source source, uint32_t index, uint32_t from,
                                 uint32_t size)
 {
     struct bi_uniform uniform = {source, index, from, 0, size};
@@ -62,7 +62,7 @@ struct bir_operand uniform_word(struct selector *s, enum bi_uniform_source sourc
     if (find_pushed(s, &uniform, &word))
         return word;
     // One word is kept for the block's address.
-    if (s->function->uniforms.count + 1 < MAX_UNIFORM_WORDS)
+    if (s->function->uniforms.count + 1 < FAU_MAX_UNIFORM_WORDS)
         return pushed_word(s, uniform);
     return bir_op(s->builder, BI_OP_LOAD_I32, 0, address_in_block(s, copy_to_block(s, uniform)));
 }
@@ -77,7 +77,7 @@ static struct bir_operand preloaded(struct selector *s, unsigned reg)
 
 static struct bir_operand by_dimension(struct selector *s, LLVMValueRef call, enum bi_uniform_source source)
 {
-    return uniform_word(s, source, constant_operand(call, 0), 0, sizeof(uint32_t));
+    return isel_uniform(s, source, constant_operand(call, 0), 0, sizeof(uint32_t));
 }
 
 // The id registers count from zero in each job of a launch.
@@ -131,19 +131,24 @@ static struct bir_operand ballot(struct selector *s, struct bir_operand conditio
 bool select_launch(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)
 {
     switch (intrinsic) {
-    case INTRINSIC_GLOBAL_ID: return define(s, call, id_in_launch(s, call, BI_GLOBAL_ID_X, BI_UNIFORM_FIRST_GLOBAL_ID));
-    case INTRINSIC_GROUP_ID: return define(s, call, id_in_launch(s, call, BI_GROUP_ID_X, BI_UNIFORM_FIRST_GROUP_ID));
-    case INTRINSIC_LOCAL_ID: return define(s, call, local_id(s, constant_operand(call, 0)));
-    case INTRINSIC_GLOBAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_SIZE));
-    case INTRINSIC_LOCAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_LOCAL_SIZE));
-    case INTRINSIC_ENQUEUED_LOCAL_SIZE: return define(s, call, by_dimension(s, call, BI_UNIFORM_ENQUEUED_LOCAL_SIZE));
-    case INTRINSIC_NUM_GROUPS: return define(s, call, by_dimension(s, call, BI_UNIFORM_NUM_GROUPS));
-    case INTRINSIC_GLOBAL_OFFSET: return define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_OFFSET));
-    case INTRINSIC_WORK_DIM: return define(s, call, uniform_word(s, BI_UNIFORM_WORK_DIM, 0, 0, sizeof(uint32_t)));
-    case INTRINSIC_SPEC_CONSTANT: return define(s, call, operand_of(s, call, 1));
-    case INTRINSIC_SUBGROUP_LANE: return define(s, call, lane_id(s));
-    case INTRINSIC_SUBGROUP_SHUFFLE: return define(s, call, shuffle(s, operand_of(s, call, 0), operand_of(s, call, 1)));
-    case INTRINSIC_SUBGROUP_BALLOT: return define_words(s, call, BIR_SOURCES(ballot(s, operand_of(s, call, 0))), 4);
+    case INTRINSIC_GLOBAL_ID:
+        return isel_define(s, call, id_in_launch(s, call, BI_GLOBAL_ID_X, BI_UNIFORM_FIRST_GLOBAL_ID));
+    case INTRINSIC_GROUP_ID:
+        return isel_define(s, call, id_in_launch(s, call, BI_GROUP_ID_X, BI_UNIFORM_FIRST_GROUP_ID));
+    case INTRINSIC_LOCAL_ID: return isel_define(s, call, local_id(s, constant_operand(call, 0)));
+    case INTRINSIC_GLOBAL_SIZE: return isel_define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_SIZE));
+    case INTRINSIC_LOCAL_SIZE: return isel_define(s, call, by_dimension(s, call, BI_UNIFORM_LOCAL_SIZE));
+    case INTRINSIC_ENQUEUED_LOCAL_SIZE:
+        return isel_define(s, call, by_dimension(s, call, BI_UNIFORM_ENQUEUED_LOCAL_SIZE));
+    case INTRINSIC_NUM_GROUPS: return isel_define(s, call, by_dimension(s, call, BI_UNIFORM_NUM_GROUPS));
+    case INTRINSIC_GLOBAL_OFFSET: return isel_define(s, call, by_dimension(s, call, BI_UNIFORM_GLOBAL_OFFSET));
+    case INTRINSIC_WORK_DIM: return isel_define(s, call, isel_uniform(s, BI_UNIFORM_WORK_DIM, 0, 0, sizeof(uint32_t)));
+    case INTRINSIC_SPEC_CONSTANT: return isel_define(s, call, isel_operand(s, call, 1));
+    case INTRINSIC_SUBGROUP_LANE: return isel_define(s, call, lane_id(s));
+    case INTRINSIC_SUBGROUP_SHUFFLE:
+        return isel_define(s, call, shuffle(s, isel_operand(s, call, 0), isel_operand(s, call, 1)));
+    case INTRINSIC_SUBGROUP_BALLOT:
+        return isel_define_words(s, call, BIR_SOURCES(ballot(s, isel_operand(s, call, 0))), 4);
     default: return false;
     }
 }

@@ -30,13 +30,13 @@ static const struct access_size *size_of_access(unsigned bytes)
 
 static struct place place_of(struct selector *s, LLVMValueRef call)
 {
-    const struct object *object = object_of(s, call, 0);
-    struct bir_operand offset = operand_of(s, call, 1);
+    const struct object *object = isel_object(s, call, 0);
+    struct bir_operand offset = isel_operand(s, call, 1);
     switch (object->kind) {
     case SPACE_LOCAL: return (struct place){offset, BI_WLS, BIR_LOCAL};
     case SPACE_PRIVATE: return (struct place){offset, BI_TL, BIR_PRIVATE};
     case OBJECT_ARGUMENT:
-        return (struct place){bir_add(s->builder, address_of_argument(s, object->argument), offset), 0, 0};
+        return (struct place){bir_add(s->builder, isel_argument_address(s, object->argument), offset), 0, 0};
     default: return (struct place){offset, 0, BIR_GLOBAL};
     }
 }
@@ -55,7 +55,7 @@ static struct bir_instr *store(struct selector *s, struct place place, unsigned 
     struct bir_instr *instr =
         bir_emit(s->builder, size_of_access(bytes)->store, place.segment, BIR_SOURCES(place.address), 0);
     for (unsigned word = 0; 4 * word < bytes; word++)
-        bir_add_staging(instr, word_of(s, data, word));
+        bir_add_staging(instr, isel_word(s, data, word));
     instr->writes = place.space;
     return instr;
 }
@@ -67,13 +67,13 @@ static bool select_argument(struct selector *s, LLVMValueRef call, uint32_t argu
     uint64_t start = constant_operand(call, 1), end = MIN(start + bytes, s->kernel->signature.arguments[argument].size);
     for (uint64_t from = start; from < end; from += 4)
         words[(from - start) / 4] =
-            uniform_word(s, BI_UNIFORM_ARGUMENT, argument, (uint32_t)from, (uint32_t)MIN(end - from, 4));
-    return define_words(s, call, words, BIR_MAX_STAGING);
+            isel_uniform(s, BI_UNIFORM_ARGUMENT, argument, (uint32_t)from, (uint32_t)MIN(end - from, 4));
+    return isel_define_words(s, call, words, BIR_MAX_STAGING);
 }
 
 static bool select_load(struct selector *s, LLVMValueRef call)
 {
-    const struct object *object = object_of(s, call, 0);
+    const struct object *object = isel_object(s, call, 0);
     unsigned bytes = constant_operand(call, 2), flags = constant_operand(call, 4);
     if (object->kind == OBJECT_ARGUMENT && LLVMIsAConstantInt(LLVMGetOperand(call, 1)))
         return select_argument(s, call, object->argument, bytes);
@@ -82,7 +82,7 @@ static bool select_load(struct selector *s, LLVMValueRef call)
         instr->writes = instr->reads & SHARED_SPACES ? SHARED_SPACES : instr->reads;
     else if (flags & ACCESS_INVARIANT)
         instr->reads = 0;
-    return define_results(s, call, instr);
+    return isel_define_results(s, call, instr);
 }
 
 static bool select_store(struct selector *s, LLVMValueRef call)
@@ -146,37 +146,37 @@ static bool select_atomic(struct selector *s, LLVMValueRef call)
                                          [ATOMIC_UMIN] = BI_AUMIN, [ATOMIC_UMAX] = BI_AUMAX};
     struct place place = place_of(s, call);
     enum atomic_operation operation = constant_operand(call, 2);
-    struct bir_operand value = operand_of(s, call, 5);
+    struct bir_operand value = isel_operand(s, call, 5);
     struct bir_instr *instr = NULL;
     switch (operation) {
     case ATOMIC_LOAD:
         if (!place.segment)
-            return define(s, call, combine(s, place, BI_AOR, bir_literal(0)));
+            return isel_define(s, call, combine(s, place, BI_AOR, bir_literal(0)));
         instr = load(s, place, sizeof(uint32_t));
         break;
     case ATOMIC_STORE:
     case ATOMIC_EXCHANGE: instr = exchange(s, place, BI_OP_AXCHG_I32, value); break;
     case ATOMIC_COMPARE_EXCHANGE:
         instr = exchange(s, place, BI_OP_ACMPXCHG_I32, value);
-        bir_add_staging(instr, operand_of(s, call, 6));
+        bir_add_staging(instr, isel_operand(s, call, 6));
         break;
     case ATOMIC_SUB:
         value =
             value.kind == BIR_LITERAL ? bir_literal(0 - value.index) : bir_subtract(s->builder, bir_literal(0), value);
-        return define(s, call, combine(s, place, BI_AADD, value));
-    default: return define(s, call, combine(s, place, combiners[operation], value));
+        return isel_define(s, call, combine(s, place, BI_AADD, value));
+    default: return isel_define(s, call, combine(s, place, combiners[operation], value));
     }
     instr->writes = SHARED_SPACES;
-    return define_results(s, call, instr);
+    return isel_define_results(s, call, instr);
 }
 
 static struct bir_operand address_of(struct selector *s, const struct object *object)
 {
     switch (object->kind) {
-    case OBJECT_ARGUMENT: return uniform_word(s, BI_UNIFORM_ARGUMENT, object->argument, 0, sizeof(uint32_t));
-    case OBJECT_CONSTANT_DATA: return uniform_word(s, BI_UNIFORM_CONSTANT_DATA, 0, 0, sizeof(uint32_t));
-    case OBJECT_GLOBAL_DATA: return uniform_word(s, BI_UNIFORM_GLOBAL_DATA, 0, 0, sizeof(uint32_t));
-    case OBJECT_PRINTF_BUFFER: return uniform_word(s, BI_UNIFORM_PRINTF_BUFFER, 0, 0, sizeof(uint32_t));
+    case OBJECT_ARGUMENT: return isel_uniform(s, BI_UNIFORM_ARGUMENT, object->argument, 0, sizeof(uint32_t));
+    case OBJECT_CONSTANT_DATA: return isel_uniform(s, BI_UNIFORM_CONSTANT_DATA, 0, 0, sizeof(uint32_t));
+    case OBJECT_GLOBAL_DATA: return isel_uniform(s, BI_UNIFORM_GLOBAL_DATA, 0, 0, sizeof(uint32_t));
+    case OBJECT_PRINTF_BUFFER: return isel_uniform(s, BI_UNIFORM_PRINTF_BUFFER, 0, 0, sizeof(uint32_t));
     default: return bir_literal(0);
     }
 }
@@ -199,7 +199,7 @@ bool select_memory(struct selector *s, LLVMValueRef call, enum intrinsic intrins
     case INTRINSIC_LOAD: return select_load(s, call);
     case INTRINSIC_STORE: return select_store(s, call);
     case INTRINSIC_ATOMIC: return select_atomic(s, call);
-    case INTRINSIC_ADDRESS: return define(s, call, address_of(s, object_of(s, call, 0)));
+    case INTRINSIC_ADDRESS: return isel_define(s, call, address_of(s, isel_object(s, call, 0)));
     case INTRINSIC_BARRIER: return select_barrier(s, call);
     case INTRINSIC_FENCE: s->has_fence = true; return true;
     default: return false;

@@ -3,9 +3,9 @@
 
 #include <math.h>
 
-#define ONE float_literal(1.0F)
+#define ONE bir_float_literal(1.0F)
 // Adding this to a float leaves sixteen times its value, rounded, in the low bits of the sum.
-#define SIXTEENTHS float_literal(786432.0F)
+#define SIXTEENTHS bir_float_literal(786432.0F)
 #define FMA(modifiers, a, b, c) bir_op(builder, BI_OP_FMA_F32, modifiers, a, b, c)
 #define FADD(modifiers, a, b) bir_op(builder, BI_OP_FADD_F32, modifiers, a, b)
 // (a * b + c) * 2^d
@@ -44,7 +44,7 @@ static struct bir_operand polynomial_exp2(struct bir_builder *builder, struct bi
     struct bir_operand rest = FADD(BI_CLAMP_M1_1, x, bir_negated(FADD(0, biased, bir_negated(SIXTEENTHS))));
     struct bir_operand power = bir_op(builder, BI_OP_FEXP_TABLE_U4, 0, biased);
     struct bir_operand series = FMA(0, rest, bir_literal(0x3d635635), bir_literal(0x3e75fffa));
-    series = FMA(0, FMA(0, series, rest, float_literal((float)M_LN2)), rest, BIR_NEGATIVE_ZERO);
+    series = FMA(0, FMA(0, series, rest, bir_float_literal((float)M_LN2)), rest, BIR_NEGATIVE_ZERO);
     struct bir_operand exponent = bir_op(builder, BI_OP_ARSHIFT_I32, 0, bir_subtract(builder, biased, SIXTEENTHS),
                                          bir_literal(0), bir_literal(4));
     return bir_op(builder, BI_OP_FMAX_F32, BI_NAN_PROPAGATE, RSCALE(BI_CLAMP_0_INF, series, power, power, exponent), x);
@@ -59,7 +59,7 @@ static struct bir_operand log_exponent(struct bir_builder *builder, struct bir_o
 static struct bir_operand table_log2(struct bir_builder *builder, struct bir_operand x)
 {
     struct bir_operand slope = bir_op(builder, BI_OP_FLOGD_F32, 0, x);
-    struct bir_operand excess = bir_op(builder, BI_OP_FADD_LSCALE_F32, 0, float_literal(-1.0F), x);
+    struct bir_operand excess = bir_op(builder, BI_OP_FADD_LSCALE_F32, 0, bir_float_literal(-1.0F), x);
     return FMA(0, slope, excess, log_exponent(builder, x));
 }
 
@@ -67,11 +67,12 @@ static struct bir_operand table_log2(struct bir_builder *builder, struct bir_ope
 static struct bir_operand polynomial_log2(struct bir_builder *builder, struct bir_operand x)
 {
     struct bir_operand mantissa = bir_op(builder, BI_OP_FREXPM_F32, BI_FOR_LOG, x);
-    struct bir_operand y = FMA(0, mantissa, bir_op(builder, BI_OP_FLOG_TABLE_F32, 0, x), float_literal(-1.0F));
+    struct bir_operand y = FMA(0, mantissa, bir_op(builder, BI_OP_FLOG_TABLE_F32, 0, x), bir_float_literal(-1.0F));
     struct bir_operand coarse = bir_op(builder, BI_OP_FLOG_TABLE_F32, BI_BASE2, x);
     coarse = FADD(0, log_exponent(builder, x), coarse);
-    struct bir_operand series = FMA(0, y, float_literal((float)(M_LOG2E / 3)), float_literal((float)(-M_LOG2E / 2)));
-    series = FMA(0, series, y, float_literal((float)M_LOG2E));
+    struct bir_operand series =
+        FMA(0, y, bir_float_literal((float)(M_LOG2E / 3)), bir_float_literal((float)(-M_LOG2E / 2)));
+    series = FMA(0, series, y, bir_float_literal((float)M_LOG2E));
     // The table's infinities, for zero and infinity, must survive whatever the series makes of those.
     return FADD(0, FMA(BI_CLAMP_M1_1, series, y, BIR_NEGATIVE_ZERO), coarse);
 }
@@ -79,8 +80,8 @@ static struct bir_operand polynomial_log2(struct bir_builder *builder, struct bi
 // Tables at multiples of pi / 32, and a second-order step from there.
 static struct bir_operand sine_or_cosine(struct bir_builder *builder, struct bir_operand x, bool is_cosine)
 {
-    struct bir_operand index = FMA(0, x, float_literal((float)M_2_PI), SIXTEENTHS);
-    struct bir_operand step = FMA(0, FADD(0, index, bir_negated(SIXTEENTHS)), float_literal((float)-M_PI_2), x);
+    struct bir_operand index = FMA(0, x, bir_float_literal((float)M_2_PI), SIXTEENTHS);
+    struct bir_operand step = FMA(0, FADD(0, index, bir_negated(SIXTEENTHS)), bir_float_literal((float)-M_PI_2), x);
     struct bir_operand sine = bir_op(builder, BI_OP_FSIN_TABLE_U6, 0, index),
                        cosine = bir_op(builder, BI_OP_FCOS_TABLE_U6, 0, index);
     struct bir_operand base = is_cosine ? cosine : sine, slope = is_cosine ? bir_negated(sine) : cosine;
@@ -106,5 +107,5 @@ static struct bir_operand approximate(struct bir_builder *builder, enum intrinsi
 bool select_native(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic)
 {
     return intrinsic >= INTRINSIC_NATIVE_RECIP && intrinsic <= INTRINSIC_NATIVE_COS &&
-           define(s, instruction, approximate(s->builder, intrinsic, operand_of(s, instruction, 0)));
+           isel_define(s, instruction, approximate(s->builder, intrinsic, isel_operand(s, instruction, 0)));
 }

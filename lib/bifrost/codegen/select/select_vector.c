@@ -7,7 +7,7 @@
 
 static unsigned word_count(LLVMValueRef value)
 {
-    return lane_bits(value) == 32 ? lane_count(LLVMTypeOf(value)) : 1;
+    return isel_lane_bits(value) == 32 ? lane_count(LLVMTypeOf(value)) : 1;
 }
 
 // Finds where a lane really comes from, so that building a vector lane by lane costs one instruction in the end.
@@ -39,32 +39,32 @@ static LLVMValueRef trace_lane(LLVMValueRef value, unsigned *lane)
 static void find_lane(struct selector *s, LLVMValueRef value, unsigned lane, unsigned size, struct byte_source *bytes)
 {
     value = trace_lane(value, &lane);
-    unsigned own_size = lane_bits(value) / 8;
+    unsigned own_size = isel_lane_bits(value) / 8;
     bool matters = !LLVMIsUndef(value) && lane < lane_count(LLVMTypeOf(value));
     for (unsigned i = 0; matters && i < size; i++) {
         unsigned byte = lane * own_size + i % own_size;
-        bytes[i] = (struct byte_source){word_of(s, value, byte / 4), (uint8_t)(byte % 4), true};
+        bytes[i] = (struct byte_source){isel_word(s, value, byte / 4), (uint8_t)(byte % 4), true};
     }
 }
 
 static bool select_lanes(struct selector *s, LLVMValueRef instruction)
 {
     struct byte_source bytes[4 * BIR_MAX_STAGING] = {0};
-    unsigned size = lane_bits(instruction) / 8;
+    unsigned size = isel_lane_bits(instruction) / 8;
     for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(instruction)); lane++)
         find_lane(s, instruction, lane, size, &bytes[(size_t)lane * size]);
     struct bir_operand words[BIR_MAX_STAGING];
     for (unsigned word = 0; word < word_count(instruction); word++)
-        words[word] = gather_bytes(s->builder, &bytes[(size_t)4 * word]);
-    return define_words(s, instruction, words, word_count(instruction));
+        words[word] = swizzle_gather(s->builder, &bytes[(size_t)4 * word]);
+    return isel_define_words(s, instruction, words, word_count(instruction));
 }
 
 static bool select_same_bits(struct selector *s, LLVMValueRef instruction)
 {
     struct bir_operand words[BIR_MAX_STAGING];
     for (unsigned word = 0; word < word_count(instruction); word++)
-        words[word] = word_of(s, LLVMGetOperand(instruction, 0), word);
-    return define_words(s, instruction, words, word_count(instruction));
+        words[word] = isel_word(s, LLVMGetOperand(instruction, 0), word);
+    return isel_define_words(s, instruction, words, word_count(instruction));
 }
 
 bool select_vector(struct selector *s, LLVMValueRef instruction)

@@ -1,6 +1,6 @@
 // Encodes and decodes single instructions by walking the forms of the table.
 #include "bifrost/isa/instruction.h"
-#include "bifrost/isa/form.h"
+#include "bifrost/isa/table/form.h"
 #include "support/numbers.h"
 
 #include <stddef.h>

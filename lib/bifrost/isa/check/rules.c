@@ -1,4 +1,4 @@
-#include "bifrost/isa/check.h"
+#include "bifrost/isa/check/check.h"
 
 bool bi_check_program(struct bi_program *program, const struct bi_launch_state *state)
 {

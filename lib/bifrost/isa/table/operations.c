@@ -1,5 +1,5 @@
 // Turns operations.def into data.
-#include "bifrost/isa/notation.h"
+#include "bifrost/isa/table/notation.h"
 
 const struct bi_operation bi_operations[BI_OPCODE_COUNT] = {
 #define OPERATION(id, text, sources, properties, ...)                                                                  \
@@ -8,7 +8,7 @@ const struct bi_operation bi_operations[BI_OPCODE_COUNT] = {
      .forms = LIST(struct bi_form, __VA_ARGS__),                                                                       \
      .form_count = LENGTH(struct bi_form, __VA_ARGS__),                                                                \
      properties},
-#include "bifrost/isa/operations.def"
+#include "bifrost/isa/table/operations.def"
 };
 
 bool bi_runs_on(enum bi_opcode opcode, enum bi_unit unit)

@@ -1,5 +1,5 @@
 // Links each clause to its successors, and checks what its header says about them.
-#include "bifrost/isa/check.h"
+#include "bifrost/isa/check/check.h"
 
 #include <stdlib.h>
 
@@ -18,14 +18,14 @@ static bool link_target(const struct bi_program *program, struct bi_program_clau
     if (target->kind == BI_SOURCE_LITERAL && target->value == 0)
         return true;
     if (target->kind != BI_SOURCE_TARGET)
-        return BROKEN(32, "a branch target is neither zero nor relative to the program counter");
+        return BROKEN(BI_RULE_BRANCH_TARGET, "a branch target is neither zero nor relative to the program counter");
     if (target->value % BI_QUADWORD_SIZE)
-        return BROKEN(32, "a branch offset is not a multiple of 16");
+        return BROKEN(BI_RULE_BRANCH_TARGET, "a branch offset is not a multiple of 16");
     uint32_t offset = item->offset + target->value;
     const struct bi_program_clause *found =
         bsearch(&offset, program->clauses.items, program->clauses.count, sizeof *found, compare_offset);
     if (!found)
-        return BROKEN(4, "a branch does not go to the start of a clause");
+        return BROKEN(BI_RULE_CODE_BOUNDS, "a branch does not go to the start of a clause");
     item->target = (uint32_t)(found - program->clauses.items);
     return true;
 }
@@ -39,7 +39,7 @@ static bool link_clause(const struct bi_program *program, uint32_t index)
     if (branch ? branch->opcode == BI_OP_JUMP : item->clause.header.flow == BI_FLOW_END)
         return true;
     item->next = index + 1;
-    return item->next < program->clauses.count || BROKEN(4, "execution runs past the last clause");
+    return item->next < program->clauses.count || BROKEN(BI_RULE_CODE_BOUNDS, "execution runs past the last clause");
 }
 
 static bool check_header(const struct bi_program *program, const struct bi_program_clause *item,
@@ -52,18 +52,19 @@ static bool check_header(const struct bi_program *program, const struct bi_progr
     bool ends = successor == BI_NO_CLAUSE;
 
     if (ends != (header->flow == BI_FLOW_END))
-        return BROKEN(31, "flow must be 'end' exactly when no clause follows");
+        return BROKEN(BI_RULE_FLOW, "flow must be 'end' exactly when no clause follows");
     if (!ends && header->flow != BI_FLOW_RECONVERGE) {
         if (header->flow != BI_FLOW_CONTINUE)
-            return BROKEN(31, "flow %u is not known to work", header->flow);
+            return BROKEN(BI_RULE_FLOW, "flow %u is not known to work", header->flow);
         if (is_conditional || predecessor_counts[successor] > 1)
-            return BROKEN(31, "work-items may part or meet after this clause, but its flow is not 'reconverge'");
+            return BROKEN(BI_RULE_FLOW,
+                          "work-items may part or meet after this clause, but its flow is not 'reconverge'");
     }
     if (header->prefetch != (item->next != BI_NO_CLAUSE) && !(is_conditional && item->target == BI_NO_CLAUSE))
-        return BROKEN(33, "prefetch must be set exactly when the next clause in memory may follow");
+        return BROKEN(BI_RULE_PREFETCH, "prefetch must be set exactly when the next clause in memory may follow");
     unsigned next_message = ends ? BI_MESSAGE_NONE : program->clauses.items[successor].clause.header.message;
     if (!is_conditional && header->next_message != next_message)
-        return BROKEN(34, "the next message type is %u, not %u", header->next_message, next_message);
+        return BROKEN(BI_RULE_NEXT_MESSAGE, "the next message type is %u, not %u", header->next_message, next_message);
     return true;
 }
 
@@ -71,7 +72,8 @@ bool bi_check_flow(struct bi_program *program)
 {
     const struct bi_program_clause *last = &vector_last(&program->clauses);
     if (program->size < last->offset + (size_t)BI_MAX_CLAUSE_SIZE)
-        return bi_report_rule(program, last->offset, 4, "the code ends within 128 bytes of its last clause's start");
+        return bi_report_rule(program, last->offset, BI_RULE_CODE_BOUNDS,
+                              "the code ends within 128 bytes of its last clause's start");
 
     uint32_t *predecessor_counts = arena_array(program->arena, uint32_t, program->clauses.count);
     predecessor_counts[0] = 1;

@@ -5,7 +5,7 @@
 const struct bi_modifier_name bi_modifier_names[] = {
 #define GROUP(group, first_bit, bits)
 #define MODIFIER(group, id, text) {BI_##group##_MASK, BI_##id, text},
-#include "bifrost/isa/modifiers.def"
+#include "bifrost/isa/table/modifiers.def"
     {0},
 };
 

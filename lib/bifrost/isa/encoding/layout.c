@@ -1,4 +1,4 @@
-#include "bifrost/isa/layout.h"
+#include "bifrost/isa/encoding/layout.h"
 
 #include <stddef.h>
 

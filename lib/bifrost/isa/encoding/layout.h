@@ -70,7 +70,7 @@ static inline bool bi_mode_is_plain(unsigned mode)
     return mode == 0 || mode >= 8;
 }
 
-static inline bool bi_violate(struct bi_violation *violation, unsigned rule, const char *text)
+static inline bool bi_violate(struct bi_violation *violation, enum bi_rule rule, const char *text)
 {
     if (violation)
         *violation = (struct bi_violation){rule, text};

@@ -1,7 +1,7 @@
 // The ELF wrapping of a .bi file: a header, the sections below, and their table. e_flags holds a checksum.
 #include "bifrost/isa/binary.h"
 #include "bifrost/isa/clause.h"
-#include "bifrost/isa/note.h"
+#include "bifrost/isa/file/note.h"
 #include "support/numbers.h"
 
 #include <elf.h>

@@ -1,5 +1,5 @@
 // The note is a run of 32-bit words. One set of functions both writes and reads it, so the two cannot disagree.
-#include "bifrost/isa/note.h"
+#include "bifrost/isa/file/note.h"
 #include "bifrost/isa/clause.h"
 #include "support/numbers.h"
 

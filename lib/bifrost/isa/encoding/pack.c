@@ -1,5 +1,5 @@
 // Writes a placed clause as quadwords.
-#include "bifrost/isa/layout.h"
+#include "bifrost/isa/encoding/layout.h"
 
 static uint64_t pack_header(const struct bi_header *header)
 {

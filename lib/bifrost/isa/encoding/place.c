@@ -1,5 +1,5 @@
 // Chooses the ports, selectors and constants that give each source its value.
-#include "bifrost/isa/layout.h"
+#include "bifrost/isa/encoding/layout.h"
 
 // The 64 bits that one tuple wants from the FAU port.
 struct fau_use {
@@ -79,12 +79,13 @@ static bool choose_ports(struct bi_tuple *tuple, unsigned previous_writes, struc
     *ports = (struct bi_ports){0};
     unsigned count = (unsigned)__builtin_popcountll(read);
     if (count > 3)
-        return bi_violate(violation, 5, "a tuple reads more than three registers");
+        return bi_violate(violation, BI_RULE_READ_PORTS, "a tuple reads more than three registers");
     if (count == 3) {
         if (previous_writes > 1)
-            return bi_violate(violation, 6, "a tuple reads three registers after one that writes two");
+            return bi_violate(violation, BI_RULE_PORTS_AFTER_WRITES,
+                              "a tuple reads three registers after one that writes two");
         if (read == on_first_two)
-            return bi_violate(violation, 10, "none of a tuple's three registers can use port 2");
+            return bi_violate(violation, BI_RULE_SELECTOR, "none of a tuple's three registers can use port 2");
         ports->reads[2] = true;
         ports->registers[2] = (uint8_t)__builtin_ctzll(read & ~on_first_two);
         read &= ~(1ull << ports->registers[2]);
@@ -129,12 +130,12 @@ static bool check_encodable(const struct bi_tuple *tuple, struct bi_violation *v
 {
     for_each_source (tuple, unit, position, source)
         if (unit == BI_FMA && source->kind == BI_SOURCE_T)
-            return bi_violate(violation, 15, "an FMA operation reads its own result");
+            return bi_violate(violation, BI_RULE_READS_OF_T, "an FMA operation reads its own result");
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         const struct bi_instruction *instruction = &tuple->instructions[unit];
         uint32_t word;
         if (instruction->opcode != BI_OP_NOP && !bi_encode_instruction(unit, instruction, &word))
-            return bi_violate(violation, 38, "the unit has no encoding for these modifiers and sources");
+            return bi_violate(violation, BI_RULE_MODIFIERS, "the unit has no encoding for these modifiers and sources");
     }
     return true;
 }
@@ -145,7 +146,7 @@ bool bi_place_tuple(struct bi_tuple *tuple, unsigned previous_writes, struct bi_
     if (!choose_ports(tuple, previous_writes, violation))
         return false;
     if (!find_fau_use(tuple, &use))
-        return bi_violate(violation, 12, "a tuple needs more than one 64-bit value from the FAU port");
+        return bi_violate(violation, BI_RULE_FAU_PORT, "a tuple needs more than one 64-bit value from the FAU port");
     tuple->ports.fau_index = use.index < 0 ? 0 : (uint8_t)use.index;
     choose_selectors(tuple, use.literals[0]);
     return check_encodable(tuple, violation);
@@ -298,7 +299,7 @@ static bool place_constants(struct bi_clause *clause, struct bi_violation *viola
     struct fau_use uses[BI_MAX_TUPLES];
     struct constants constants;
     if (!share_constants(clause->tuples, clause->tuple_count, uses, &constants))
-        return bi_violate(violation, 2, "a clause needs more constants than it can hold");
+        return bi_violate(violation, BI_RULE_CLAUSE_CAPACITY, "a clause needs more constants than it can hold");
     store_constants(clause, &constants);
 
     const struct fau_use *branch = NULL;
@@ -324,16 +325,17 @@ static bool place_after(struct bi_tuple *tuple, const struct bi_tuple *writer, b
     const struct bi_instruction *fma = &writer->instructions[BI_FMA], *add = &writer->instructions[BI_ADD];
     if (fma->write && add->write) {
         if (is_first)
-            return bi_violate(violation, 7, "a clause's last tuple writes two registers");
+            return bi_violate(violation, BI_RULE_LAST_TUPLE_WRITES, "a clause's last tuple writes two registers");
         if (fma->destination == add->destination &&
             (fma->write == add->write || fma->write == BI_WRITE_WORD || add->write == BI_WRITE_WORD))
-            return bi_violate(violation, 8, "both results of a tuple go to one register");
+            return bi_violate(violation, BI_RULE_PORT_MODE, "both results of a tuple go to one register");
     }
     if (!bi_place_tuple(tuple, !!fma->write + !!add->write, violation))
         return false;
     const struct bi_instruction *written = fma->write ? fma : add;
     if (!is_first && written->write && tuple->ports.reads[2] && tuple->ports.registers[2] == written->destination)
-        return bi_violate(violation, 9, "a port reads a register that the previous tuple writes");
+        return bi_violate(violation, BI_RULE_READ_AFTER_WRITE,
+                          "a port reads a register that the previous tuple writes");
     return true;
 }
 
@@ -341,7 +343,7 @@ bool bi_place_clause(struct bi_clause *clause, struct bi_violation *violation)
 {
     unsigned count = clause->tuple_count;
     if (count < 1 || count > BI_MAX_TUPLES)
-        return bi_violate(violation, 2, "a clause has 1 to 8 tuples");
+        return bi_violate(violation, BI_RULE_CLAUSE_CAPACITY, "a clause has 1 to 8 tuples");
     clause->header.message = BI_MESSAGE_NONE;
     for (unsigned i = 0; i < count; i++) {
         if (!place_after(&clause->tuples[i], &clause->tuples[(i + count - 1) % count], i == 0, violation))

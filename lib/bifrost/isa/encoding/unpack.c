@@ -1,5 +1,5 @@
 // Reads a clause from untrusted bytes.
-#include "bifrost/isa/layout.h"
+#include "bifrost/isa/encoding/layout.h"
 
 #include <string.h>
 
@@ -41,10 +41,12 @@ static bool read_constant_pairs(struct reader *reader, const struct bi_layout *l
     struct bi_clause *clause = reader->clause;
     for (unsigned pair = 0; !(reader->quadwords[layout->format_count + pair - 1][0] & BI_TAG_LAST); pair++) {
         if (pair == layout->pair_count)
-            return bi_violate(reader->violation, 2, "a clause has more constants than its tuples leave room for");
+            return bi_violate(reader->violation, BI_RULE_CLAUSE_CAPACITY,
+                              "a clause has more constants than its tuples leave room for");
         uint64_t *quadword = reader->quadwords[layout->format_count + pair];
         if ((quadword[0] & (0xff ^ BI_TAG_LAST)) != (BI_TAG_PAIR | layout->pair_positions[pair]))
-            return bi_violate(reader->violation, 1, "a constant quadword is missing, or is for another position");
+            return bi_violate(reader->violation, BI_RULE_CLAUSE_FORMAT,
+                              "a constant quadword is missing, or is for another position");
         clause->constants[clause->constant_count++] = take_bits(quadword, 8, 60) << 4;
         clause->constants[clause->constant_count++] = take_bits(quadword, 68, 60) << 4;
     }
@@ -56,7 +58,8 @@ static bool read_parts(struct reader *reader)
     struct bi_clause *clause = reader->clause;
     for (clause->tuple_count = 1; !has_tags_of(reader, &bi_layouts[clause->tuple_count]); clause->tuple_count++)
         if (clause->tuple_count == BI_MAX_TUPLES)
-            return bi_violate(reader->violation, 1, "the quadwords' tags are not those of any clause");
+            return bi_violate(reader->violation, BI_RULE_CLAUSE_FORMAT,
+                              "the quadwords' tags are not those of any clause");
 
     const struct bi_layout *layout = &bi_layouts[clause->tuple_count];
     for (unsigned i = 0; i < layout->format_count; i++) {
@@ -64,7 +67,7 @@ static bool read_parts(struct reader *reader)
         for (const struct bi_piece *piece = bi_formats[layout->formats[i]].pieces; piece->bits; piece++)
             reader->parts[piece->part] |= take_bits(quadword, piece->quadword_bit, piece->bits) << piece->part_bit;
         if (quadword[0] >> 8 || quadword[1])
-            return bi_violate(reader->violation, 1, "a quadword has reserved bits set");
+            return bi_violate(reader->violation, BI_RULE_CLAUSE_FORMAT, "a quadword has reserved bits set");
     }
     clause->constants[0] = reader->parts[BI_PART_CONSTANT] << 4;
     clause->lone_constant_mode = (uint8_t)reader->parts[BI_PART_CONSTANT_MODE];
@@ -78,7 +81,7 @@ static bool read_header(struct reader *reader)
     for (const struct bi_header_field *field = bi_header_fields; field < bi_header_fields + BI_HEADER_FIELD_COUNT;
          field++)
         ((uint8_t *)&reader->clause->header)[field->offset] = (uint8_t)take_bits(bits, field->first_bit, field->bits);
-    return !bits[0] || bi_violate(reader->violation, 1, "the header has reserved bits set");
+    return !bits[0] || bi_violate(reader->violation, BI_RULE_CLAUSE_FORMAT, "the header has reserved bits set");
 }
 
 // Returns the control field.
@@ -108,11 +111,11 @@ static bool read_register_block(struct reader *reader, unsigned index)
 
     const struct bi_port_mode *mode = &bi_port_modes[number];
     if (!mode->is_valid || (index && number == BI_MODE_IDLE_FIRST) || (!index && number == 7))
-        return bi_violate(reader->violation, number == 7 ? 7 : 8,
+        return bi_violate(reader->violation, number == 7 ? BI_RULE_LAST_TUPLE_WRITES : BI_RULE_PORT_MODE,
                           number == 7 ? "a clause's last tuple writes two registers"
                                       : "a register block has a reserved mode");
     if (number >= BI_MODE_IDLE_FIRST && port_2 != port_3)
-        return bi_violate(reader->violation, 8, "an idle port does not repeat the other's register");
+        return bi_violate(reader->violation, BI_RULE_PORT_MODE, "an idle port does not repeat the other's register");
 
     ports->reads[2] = mode->reads;
     ports->registers[2] = port_2;
@@ -182,7 +185,7 @@ static bool read_instructions(struct reader *reader, unsigned index)
     struct bi_instruction *instructions = reader->clause->tuples[index].instructions;
     return (bi_decode_instruction(BI_FMA, fma, &instructions[BI_FMA]) &&
             bi_decode_instruction(BI_ADD, add, &instructions[BI_ADD])) ||
-           bi_violate(reader->violation, 1, "an instruction has a reserved encoding");
+           bi_violate(reader->violation, BI_RULE_CLAUSE_FORMAT, "an instruction has a reserved encoding");
 }
 
 bool bi_unpack_clause(const uint8_t *code, size_t size, struct bi_clause *clause, struct bi_violation *violation)

@@ -11,10 +11,10 @@ bool bi_decode_program(struct bi_program *program, const uint8_t *code, size_t s
         vector_push(program->arena, &program->clauses, item);
         offset += bi_clause_size(&item.clause);
     }
-    return program->clauses.count || bi_report_rule(program, 0, 4, "there is no code");
+    return program->clauses.count || bi_report_rule(program, 0, BI_RULE_CODE_BOUNDS, "there is no code");
 }
 
-bool bi_report_rule(const struct bi_program *program, uint32_t offset, unsigned rule, const char *format, ...)
+bool bi_report_rule(const struct bi_program *program, uint32_t offset, enum bi_rule rule, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);

@@ -1,6 +1,6 @@
 // Follows unfinished messages along every path, and checks that no clause touches their registers too early.
 // Since this holds on all paths, the simulator may finish each message at once without hiding a missing wait.
-#include "bifrost/isa/check.h"
+#include "bifrost/isa/check/check.h"
 
 // What may be outstanding when a clause starts.
 struct scoreboard {
@@ -78,15 +78,17 @@ static bool check_clause(const struct bi_program *program, const struct bi_progr
     for (unsigned slot = 0; slot < BI_GENERAL_SLOTS; slot++) {
         uint64_t unwritten = (use.reads | use.writes) & board->slots[slot].writes;
         if (unwritten)
-            return bi_report_rule(program, item->offset, 23, "r%u is used before the wait for slot %u, which writes it",
+            return bi_report_rule(program, item->offset, BI_RULE_RESULT_WAIT,
+                                  "r%u is used before the wait for slot %u, which writes it",
                                   bi_lowest_register(unwritten), slot);
         uint64_t unread = use.writes & board->slots[slot].reads;
         if (unread)
-            return bi_report_rule(program, item->offset, 24, "r%u is written before a message on slot %u has read it",
-                                  bi_lowest_register(unread), slot);
+            return bi_report_rule(program, item->offset, BI_RULE_STAGING_WAIT,
+                                  "r%u is written before a message on slot %u has read it", bi_lowest_register(unread),
+                                  slot);
     }
     if (item->clause.header.message == BI_MESSAGE_BARRIER && board->busy_slots)
-        return bi_report_rule(program, item->offset, 26, "a barrier comes before the wait for slot %d",
+        return bi_report_rule(program, item->offset, BI_RULE_BARRIER, "a barrier comes before the wait for slot %d",
                               __builtin_ctz(board->busy_slots));
     return true;
 }

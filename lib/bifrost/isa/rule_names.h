@@ -1,0 +1,52 @@
+// Names for the hardware's rules. Messages and docs/simulator.md, which states each, know them by number, as H23.
+#ifndef ACLC_BIFROST_ISA_RULE_NAMES_H
+#define ACLC_BIFROST_ISA_RULE_NAMES_H
+
+enum bi_rule {
+    BI_NO_RULE, // the failure is no rule of the hardware's
+    // Clauses
+    BI_RULE_CLAUSE_FORMAT = 1,
+    BI_RULE_CLAUSE_CAPACITY = 2,
+    BI_RULE_CONSTANT_MODE = 3,
+    BI_RULE_CODE_BOUNDS = 4,
+    // Ports
+    BI_RULE_READ_PORTS = 5,
+    BI_RULE_PORTS_AFTER_WRITES = 6,
+    BI_RULE_LAST_TUPLE_WRITES = 7,
+    BI_RULE_PORT_MODE = 8,
+    BI_RULE_READ_AFTER_WRITE = 9,
+    BI_RULE_SELECTOR = 10,
+    BI_RULE_IDLE_PORT = 11,
+    BI_RULE_FAU_PORT = 12,
+    BI_RULE_FAU_INDEX = 13,
+    // Temporaries
+    BI_RULE_TEMPORARY_EXISTS = 14,
+    BI_RULE_READS_OF_T = 15,
+    BI_RULE_SWIZZLE_OF_T = 16,
+    BI_RULE_REGISTER_SOURCE = 17,
+    // Messages
+    BI_RULE_ONE_MESSAGE = 18,
+    BI_RULE_STAGING_RANGE = 19,
+    BI_RULE_STAGING_IN_TUPLE = 20,
+    BI_RULE_STAGING_IN_CLAUSE = 21,
+    BI_RULE_MESSAGE_SLOT = 22,
+    BI_RULE_RESULT_WAIT = 23,
+    BI_RULE_STAGING_WAIT = 24,
+    BI_RULE_MEMORY_ORDER = 25,
+    BI_RULE_BARRIER = 26,
+    BI_RULE_UNIFORM_DESCRIPTOR = 27,
+    BI_RULE_PAIRED_OPERATION = 28,
+    BI_RULE_ADDRESS = 29,
+    // Control flow and modes
+    BI_RULE_BRANCH_IS_LAST = 30,
+    BI_RULE_FLOW = 31,
+    BI_RULE_BRANCH_TARGET = 32,
+    BI_RULE_PREFETCH = 33,
+    BI_RULE_NEXT_MESSAGE = 34,
+    BI_RULE_FLOAT_MODE = 35,
+    BI_RULE_UNDEFINED_VALUE = 36,
+    BI_RULE_GPU_HAS_OPERATION = 37,
+    BI_RULE_MODIFIERS = 38,
+};
+
+#endif
