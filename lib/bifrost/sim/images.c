@@ -215,6 +215,17 @@ static void blend_texels(const struct sampling *sampling, const int64_t first[3]
         components[i] = sim_round(sums[i], 32, 0);
 }
 
+// What a fetch gives outside its image is not known.
+static void require_inside(const struct sampling *sampling, const int64_t position[3])
+{
+    const struct bi_texture *texture = &sampling->texture;
+    for (unsigned axis = 0; axis < 3; axis++)
+        if (position[axis] < 0 || position[axis] >= extent(texture, axis))
+            sim_fail_lane(sampling->machine, sampling->lane, BI_RULE_ADDRESS,
+                          "uses texel (%d, %d, %d) of an image of %u x %u x %u", (int)position[0], (int)position[1],
+                          (int)position[2], texture->last_x + 1u, texture->last_y + 1u, texture->last_z + 1u);
+}
+
 static void sample_at(const struct sampling *sampling, const uint32_t coordinates[3], uint32_t components[4])
 {
     bool blends = !sampling->operation.fetches && !sampling->sampler.magnify_nearest && !sampling->format.is_integer;
@@ -228,6 +239,8 @@ static void sample_at(const struct sampling *sampling, const uint32_t coordinate
         position[axis] = (int64_t)floor(texels);
         fractions[axis] = texels - floor(texels);
     }
+    if (sampling->operation.fetches)
+        require_inside(sampling, position);
     if (blends)
         blend_texels(sampling, position, fractions, components);
     else

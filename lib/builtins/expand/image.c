@@ -59,7 +59,7 @@ static LLVMValueRef sampler_coordinate(const struct call *call, LLVMValueRef coo
 
 // `last` is the sampler or the texel, if the intrinsic takes one.
 static LLVMValueRef access_image(const struct call *call, enum intrinsic intrinsic, LLVMValueRef coordinates,
-                                 LLVMValueRef last)
+                                 LLVMValueRef last, LLVMTypeRef result)
 {
     enum image_shape shape = call->types[0].image_shape;
     bool is_sampled = intrinsic == INTRINSIC_IMAGE_SAMPLE;
@@ -79,7 +79,6 @@ static LLVMValueRef access_image(const struct call *call, enum intrinsic intrins
         layer = nearest_layer(call, layer);
     LLVMValueRef operands[] = {
         call->arguments[0], word(call, call->variant), position[0], position[1], position[2], layer, last};
-    LLVMTypeRef result = intrinsic == INTRINSIC_IMAGE_WRITE ? call->result : texel_type(call);
     return build_intrinsic(call->builder, intrinsic, result, operands, COUNT_OF(operands) - !last);
 }
 
@@ -90,7 +89,12 @@ static LLVMValueRef expand_read(struct call *call)
         return NULL;
     LLVMValueRef sampler = call->count == 3 ? call->arguments[1] : NULL;
     enum intrinsic intrinsic = sampler ? INTRINSIC_IMAGE_SAMPLE : INTRINSIC_IMAGE_READ;
-    return resize_float(call, access_image(call, intrinsic, call->arguments[coordinates], sampler), call->result);
+    const struct target *target = &call->program->target;
+    bool reads_halves =
+        call->result != texel_type(call) && target->has_operation(target, intrinsic, scalar_type(call->result));
+    LLVMTypeRef type = reads_halves ? vector_of(word_type(call), CHANNELS / 2) : texel_type(call);
+    LLVMValueRef texel = access_image(call, intrinsic, call->arguments[coordinates], sampler, type);
+    return reads_halves ? reinterpret(call, texel, call->result) : resize_float(call, texel, call->result);
 }
 
 static LLVMValueRef expand_write(struct call *call)
@@ -98,7 +102,7 @@ static LLVMValueRef expand_write(struct call *call)
     if (!is_texel(call, LLVMTypeOf(call->arguments[2])) || !is_coordinate(call, 1))
         return NULL;
     return access_image(call, INTRINSIC_IMAGE_WRITE, call->arguments[1],
-                        resize_float(call, call->arguments[2], texel_type(call)));
+                        resize_float(call, call->arguments[2], texel_type(call)), call->result);
 }
 
 static LLVMValueRef expand_query(struct call *call)

@@ -63,7 +63,8 @@ static void legalise(struct legaliser *l, struct bir_instr *instr)
     struct bir_function *function = l->builder.function;
     bir_for_each_staging_source (source, instr) {
         if (source->kind != BIR_VALUE)
-            *source = instr->staging_count == 1 ? in_register(l, *source) : bir_move(&l->builder, *source);
+            *source = instr->staging_count == 1 && !instr->result_count ? in_register(l, *source)
+                                                                        : bir_move(&l->builder, *source);
     }
     bool needs_register = instr->opcode == BI_OP_CLPER_I32 || instr->opcode == BI_OP_CLPER_OLD_I32;
     if ((needs_register || bir_is_branch(instr)) && instr->sources[0].kind != BIR_VALUE)

@@ -227,6 +227,10 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
         fill_phis(s, block);
     if (s->has_fence)
         order_shared_accesses(function);
+    // A fetch names sampler 0, which must exist.
+    if (s->output->textures.count && !s->output->samplers.count)
+        vector_push(s->program->arena, &s->output->samplers,
+                    (struct bi_sampler){BI_NO_ARGUMENT, SAMPLER_CLAMP_TO_EDGE | SAMPLER_NEAREST});
     // The hardware's mode would flush halves too, which the option does not allow.
     function->flushes_subnormals = s->options->flush_subnormals && !s->uses_half;
     return function;

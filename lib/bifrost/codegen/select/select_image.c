@@ -1,14 +1,19 @@
-// Selects image operations. Reads without a sampler and writes go through the attribute table, and sampling through the
-// texture and sampler tables. An image or sampler gets its entry when it is first used.
+// Selects image operations. As in Mesa, a read-only image goes through the texture and sampler tables, and any other
+// through the attribute table. An image or sampler gets its entry when it is first used.
 #include "bifrost/codegen/select/select.h"
 #include "bifrost/isa/texture_operation.h"
 
 // Operands of the read, sample and write intrinsics.
 enum { IMAGE, KIND, X, Y, Z, LAYER, LAST };
 
-static enum image_shape shape_of(const struct selector *s, LLVMValueRef call)
+static const struct argument *argument_of(const struct selector *s, LLVMValueRef call)
 {
-    return s->kernel->signature.arguments[isel_object(s, call, IMAGE)->argument].image_shape;
+    return &s->kernel->signature.arguments[isel_object(s, call, IMAGE)->argument];
+}
+
+static bool gives_halves(LLVMValueRef call)
+{
+    return lane_count(LLVMTypeOf(call)) == 2;
 }
 
 static unsigned dimensions_of(enum image_shape shape)
@@ -54,7 +59,7 @@ static uint32_t sampler_index(struct selector *s, LLVMValueRef call)
 static struct bir_instr *access_attribute(struct selector *s, LLVMValueRef call, enum bi_opcode opcode,
                                           uint32_t modifiers, unsigned results)
 {
-    enum image_shape shape = shape_of(s, call);
+    enum image_shape shape = argument_of(s, call)->image_shape;
     struct bir_operand xy = isel_operand(s, call, X);
     if (dimensions_of(shape) > 1)
         xy = bir_op(s->builder, BI_OP_MKVEC_V2I16, 0, bir_swizzled(xy, BI_H0),
@@ -71,7 +76,13 @@ static bool select_read(struct selector *s, LLVMValueRef call)
     struct bir_instr *read =
         access_attribute(s, call, BI_OP_LD_ATTR_TEX, BI_V4 | formats[constant_operand(call, KIND)], 4);
     read->reads = BIR_GLOBAL;
-    return isel_define_results(s, call, read);
+    if (!gives_halves(call))
+        return isel_define_results(s, call, read);
+    struct bir_operand halves[2];
+    for (size_t i = 0; i < 2; i++)
+        halves[i] = bir_op(s->builder, BI_OP_V2F32_TO_V2F16, 0, bir_value(read->results[2 * i]),
+                           bir_value(read->results[2 * i + 1]));
+    return isel_define_words(s, call, halves, 2);
 }
 
 static bool select_write(struct selector *s, LLVMValueRef call)
@@ -85,22 +96,45 @@ static bool select_write(struct selector *s, LLVMValueRef call)
     return true;
 }
 
-// Only a read-only image can be sampled, so this is free to move.
-static bool select_sample(struct selector *s, LLVMValueRef call)
+// The builtins make an integer coordinate the centre of its texel. A sampler that is known to take the nearest texel
+// finds the same one from its corner, which saves the sum.
+static struct bir_operand coordinate(struct selector *s, LLVMValueRef call, unsigned axis)
+{
+    LLVMValueRef value = LLVMGetOperand(call, axis);
+    if (!LLVMIsAInstruction(value) || LLVMGetInstructionOpcode(value) != LLVMFAdd)
+        return isel_word(s, value, 0);
+    const struct object *sampler = isel_object(s, call, LAST);
+    LLVMValueRef corner = LLVMGetOperand(value, 0);
+    bool is_centre = (LLVMIsASIToFPInst(corner) || LLVMIsAUIToFPInst(corner)) &&
+                     bir_equal(isel_operand(s, value, 1), bir_float_literal(0.5F));
+    bool takes_nearest =
+        sampler->kind == OBJECT_LITERAL_SAMPLER && !(sampler->sampler_mask & (SAMPLER_LINEAR | SAMPLER_NORMALIZED));
+    return isel_word(s, is_centre && takes_nearest ? corner : value, 0);
+}
+
+// The image is read-only, so this is free to move. A fetch ignores its sampler, and takes level zero.
+static bool select_texture(struct selector *s, LLVMValueRef call, bool fetches)
 {
     static const uint32_t types[] = {
         [TEXEL_FLOAT] = BI_TEXEL_F32, [TEXEL_INT] = BI_TEXEL_S32, [TEXEL_UINT] = BI_TEXEL_U32};
-    enum image_shape shape = shape_of(s, call);
-    struct bi_texture_operation operation = {.sampler = sampler_index(s, call),
+    enum image_shape shape = argument_of(s, call)->image_shape;
+    struct bi_texture_operation operation = {.sampler = fetches ? 0 : sampler_index(s, call),
+                                             .fetches = fetches,
                                              .texture = image_index(s, call, true),
                                              .is_array = is_array(shape),
                                              .dimensions = dimensions_of(shape),
-                                             .texel_type = types[constant_operand(call, KIND)]};
-    struct bir_operand x = isel_operand(s, call, X), y = operation.dimensions > 1 ? isel_operand(s, call, Y) : x;
+                                             .texel_type = gives_halves(call) ? BI_TEXEL_F16
+                                                                              : types[constant_operand(call, KIND)]};
+    struct bir_operand x = coordinate(s, call, X), y = operation.dimensions > 1 ? coordinate(s, call, Y) : x;
     struct bir_instr *sample =
-        bir_emit(s->builder, BI_OP_TEXC, 0, BIR_SOURCES(x, y, bir_literal(bi_encode_texture_operation(operation))), 4);
-    if (shape == IMAGE_3D || operation.is_array)
-        bir_add_staging(sample, isel_operand(s, call, operation.is_array ? LAYER : Z));
+        bir_emit(s->builder, BI_OP_TEXC, 0, BIR_SOURCES(x, y, bir_literal(bi_encode_texture_operation(operation))),
+                 gives_halves(call) ? 2 : 4);
+    if (shape == IMAGE_3D)
+        bir_add_staging(sample, coordinate(s, call, Z));
+    if (fetches)
+        bir_add_staging(sample, bir_literal(0));
+    if (operation.is_array)
+        bir_add_staging(sample, isel_operand(s, call, LAYER));
     return isel_define_results(s, call, sample);
 }
 
@@ -119,10 +153,13 @@ static bool select_query(struct selector *s, LLVMValueRef call)
 
 bool select_image(struct selector *s, LLVMValueRef call, enum intrinsic intrinsic)
 {
+    s->uses_half |= (intrinsic == INTRINSIC_IMAGE_READ || intrinsic == INTRINSIC_IMAGE_SAMPLE) && gives_halves(call);
     switch (intrinsic) {
-    case INTRINSIC_IMAGE_READ: return select_read(s, call);
+    case INTRINSIC_IMAGE_READ:
+        return argument_of(s, call)->image_access == IMAGE_READ_ONLY ? select_texture(s, call, true)
+                                                                     : select_read(s, call);
     case INTRINSIC_IMAGE_WRITE: return select_write(s, call);
-    case INTRINSIC_IMAGE_SAMPLE: return select_sample(s, call);
+    case INTRINSIC_IMAGE_SAMPLE: return select_texture(s, call, false);
     case INTRINSIC_IMAGE_QUERY: return select_query(s, call);
     default: return false;
     }
