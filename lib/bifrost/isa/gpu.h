@@ -6,6 +6,7 @@
 
 enum {
     BI_GPU_COUNT = 6,
+    BI_MIN_WARP_SIZE = 4,
     BI_MAX_WARP_SIZE = 8,
     BI_MAX_GROUP_SIZE = 256,       // work-items; it fits every GPU in either register mode
     BI_MAX_LOCAL_SIZE = 32768,     // bytes of local memory in a work-group

@@ -1,5 +1,4 @@
-// Reads a job's descriptors and its program from GPU memory, and checks them.
-#include "bifrost/isa/rules.h"
+// Reads a job's descriptors from GPU memory, checks them, and finds its program.
 #include "bifrost/sim/machine.h"
 #include "support/numbers.h"
 
@@ -87,22 +86,21 @@ static bool read_state(struct machine *machine)
                                         state->push_count * sizeof(uint64_t), 16, "push buffer"));
 }
 
-static bool read_program(struct machine *machine)
+static bool find_program(struct machine *machine)
 {
     const struct bi_state *state = &machine->state;
     const struct sim_region *region = sim_region_below(machine, state->program);
     if (!sim_find_memory(machine, state->program, 1) || !region->is_executable || state->program % BI_MAX_CLAUSE_SIZE)
         return sim_fail(machine, BI_JOB_INVALID_PC, "H4: the program is misaligned or not executable");
     uint64_t offset = state->program - region->address;
-    struct bi_launch_state launch = {machine->request->gpu, state->register_mode == BI_32_REGISTERS ? 32 : 64,
-                                     state->push_count * 2u, state->has_barrier};
-    if (!bi_decode_program(&machine->program, region->data + offset, region->size - offset) ||
-        !bi_check_program(&machine->program, &launch)) {
-        machine->status = BI_JOB_INVALID_ENCODING;
-        return false;
-    }
-    return state->program % BI_MAX_CODE_SIZE + vector_last(&machine->program.clauses).offset < BI_MAX_CODE_SIZE ||
-           sim_fail(machine, BI_JOB_INVALID_PC, "H32: the program crosses a 16 MiB boundary");
+    machine->code = region->data + offset;
+    machine->key = (struct sim_translation_key){.gpu = machine->request->gpu,
+                                                .code_size = region->size - offset,
+                                                .register_count = state->register_mode == BI_32_REGISTERS ? 32 : 64,
+                                                .push_words = state->push_count * 2u,
+                                                .has_barrier = state->has_barrier,
+                                                .table_error = machine->request->options.table_error};
+    return true;
 }
 
 bool sim_read_job(struct machine *machine)
@@ -113,7 +111,7 @@ bool sim_read_job(struct machine *machine)
                        job->flags == BI_JOB_FLAGS && !job->next_job && !job->dependencies[0] && !job->dependencies[1],
                    "the job is not a lone compute job") &&
            REQUIRE(!job->status && !job->first_incomplete_task, "the job's status was not cleared") &&
-           read_range(machine) && read_state(machine) && read_local_storage(machine) && read_program(machine);
+           read_range(machine) && read_state(machine) && read_local_storage(machine) && find_program(machine);
 }
 
 void sim_local_id(const struct machine *machine, uint32_t item, uint32_t id[3])

@@ -46,6 +46,7 @@ struct sim_step {
 struct sim_clause {
     const struct sim_step *steps, *steps_end;
     const struct sim_value *condition; // bit 0 takes the branch to `target`; null if control always goes to `next`
+    struct sim_message *message;
     uint32_t next, target, offset;
     uint8_t tuple_count, wait_mask;
     bool has_access, has_barrier;
@@ -72,16 +73,24 @@ struct sim_warp {
     enum sim_warp_state state;
     uint32_t first_item; // its lane 0, among the work-group's items
     unsigned lanes;
+    uint32_t local_ids[SIM_LANES][3];
     struct sim_path paths[SIM_LANES]; // the lowest address last
     unsigned path_count;
     const struct sim_clause *barrier; // the last one that it reached
     struct sim_access pending[SIM_MAX_PENDING];
     unsigned pending_count, replacements;
-    struct sim_value *saved_registers;
+    struct sim_value saved_registers[BI_REGISTER_COUNT];
+};
+
+// All that a translation depends on, besides the code.
+struct sim_translation_key {
+    const struct bi_gpu *gpu;
+    uint64_t code_size;
+    uint32_t register_count, push_words, has_barrier, table_error;
 };
 
 struct machine {
-    struct arena *arena;
+    struct arena *arena; // the translation's
     const struct sim_request *request;
     struct diagnostics *diagnostics;
     enum bi_job_status status; // zero until something fails
@@ -92,10 +101,10 @@ struct machine {
     struct bi_state state;
     uint32_t local_size[3], group_count[3], group_size;
     uint32_t push_words[BI_MAX_PUSH_WORDS];
+    const uint8_t *code;
+    struct sim_translation_key key;
     uint64_t local_base, local_bytes, private_base, private_stride, private_bytes;
     struct bi_program program;
-    struct sim_clause *clauses;
-    uint64_t used_registers;
 
     // What is running
     uint32_t group[3];
@@ -103,11 +112,16 @@ struct machine {
     const struct sim_clause *clause;
     unsigned active, active_count;
     struct sim_value active_mask; // all ones in each active lane
-    struct sim_value registers[BI_REGISTER_COUNT], lane_id, warp_id;
     uint64_t lane_tuples, misaligned;
-    // The cache lines of the present clause's access. The widest, a 3D filter, reads eight texels in each lane.
-    uint64_t lines[8 * SIM_LANES];
     unsigned line_count;
+
+    // The rest lasts from one job to the next.
+    uint64_t lines[8 * SIM_LANES]; // of the present clause's access; a 3D filter reads eight texels in each lane
+    struct sim_clause *clauses;
+    uint32_t clause_count;
+    uint64_t used_registers;
+    struct sim_value registers[BI_REGISTER_COUNT], lane_id, warp_id, *uniforms;
+    struct sim_warp *warps[BI_MAX_GROUP_SIZE / BI_MIN_WARP_SIZE]; // each made when first needed
 };
 
 #define for_each_lane(lane, set)                                                                                       \
@@ -146,7 +160,7 @@ bool sim_require_defined(struct machine *machine, const struct sim_value *value,
 bool sim_read_job(struct machine *machine);
 void sim_local_id(const struct machine *machine, uint32_t item, uint32_t id[3]);
 
-// translate.c
+// translate.c. Decodes and checks the job's code, and fills in the clauses.
 bool sim_translate(struct machine *machine);
 
 // warp.c. Runs until the warp ends, reaches a barrier, fails, or has run about `tuples`. Returns how many it ran.

@@ -1,17 +1,25 @@
 // Runs a job's work-groups one after another. Within a group, warps take turns, so one may wait for another.
 #include "bifrost/sim/machine.h"
+#include "support/abandon.h"
+#include "support/numbers.h"
 
 #include <fenv.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { TUPLES_PER_TURN = 1 << 14, TUPLES_PER_PROGRESS = 1 << 21 };
 
+struct sim_translation {
+    struct arena arena;
+    struct machine machine;
+    struct sim_translation_key key; // zero until it is complete
+    const uint8_t *code;            // a copy
+};
+
 struct scheduler {
     struct machine *machine;
-    struct sim_warp *warps;
     uint32_t warp_count;
-    uint32_t (*local_ids)[3];
     uint64_t groups_done, tuples_since_progress;
 };
 
@@ -21,9 +29,8 @@ static void preload(struct machine *machine, unsigned number, unsigned lane, uin
         sim_set_lane(&machine->registers[number], lane, value | (SIM_GARBAGE & undefined_bits), undefined_bits);
 }
 
-static void start_warp(const struct scheduler *scheduler, struct sim_warp *warp)
+static void start_warp(struct machine *machine, struct sim_warp *warp)
 {
-    struct machine *machine = scheduler->machine;
     for (uint64_t rest = machine->used_registers; rest; rest &= rest - 1) {
         struct sim_value *value = &machine->registers[__builtin_ctzll(rest)];
         memset(value->lanes, (uint8_t)SIM_GARBAGE, sizeof value->lanes);
@@ -31,7 +38,7 @@ static void start_warp(const struct scheduler *scheduler, struct sim_warp *warp)
         value->undefined_lanes = warp->lanes;
     }
     for_each_lane (lane, warp->lanes) {
-        const uint32_t *id = scheduler->local_ids[warp->first_item + lane];
+        const uint32_t *id = warp->local_ids[lane];
         preload(machine, BI_LOCAL_ID_XY, lane, id[0] | id[1] << 16, 0);
         preload(machine, BI_LOCAL_ID_Z, lane, id[2], 0xffff0000);
         for (unsigned axis = 0; axis < 3; axis++) {
@@ -60,11 +67,11 @@ static uint64_t give_turn(struct scheduler *scheduler, struct sim_warp *warp)
 {
     struct machine *machine = scheduler->machine;
     if (warp->state == WARP_NEW)
-        start_warp(scheduler, warp);
+        start_warp(machine, warp);
     else
         copy_registers(machine->registers, warp->saved_registers, machine->used_registers);
     for (unsigned lane = 0; lane < SIM_LANES; lane++)
-        machine->warp_id.lanes[lane] = (uint32_t)(warp - scheduler->warps);
+        machine->warp_id.lanes[lane] = warp->first_item / machine->key.gpu->warp_size;
     uint64_t tuples = sim_run_warp(machine, warp, TUPLES_PER_TURN);
     if (warp->state != WARP_FINISHED)
         copy_registers(warp->saved_registers, machine->registers, machine->used_registers);
@@ -82,7 +89,8 @@ static uint64_t give_turn(struct scheduler *scheduler, struct sim_warp *warp)
 static bool open_barrier(struct scheduler *scheduler)
 {
     struct sim_warp *waiting = NULL, *finished = NULL;
-    for (struct sim_warp *warp = scheduler->warps; warp < scheduler->warps + scheduler->warp_count; warp++) {
+    for (uint32_t i = 0; i < scheduler->warp_count; i++) {
+        struct sim_warp *warp = scheduler->machine->warps[i];
         if (warp->state == WARP_AT_BARRIER) {
             warp->state = WARP_READY;
             waiting = warp;
@@ -103,10 +111,11 @@ static bool run_group(struct scheduler *scheduler)
     uint64_t limit = machine->request->options.tuple_limit, tuples = 0;
     limit = limit ? limit : SIM_DEFAULT_TUPLE_LIMIT;
     for (uint32_t i = 0; i < scheduler->warp_count; i++)
-        scheduler->warps[i].state = WARP_NEW;
+        machine->warps[i]->state = WARP_NEW;
     for (bool can_run = true; can_run || open_barrier(scheduler);) {
         can_run = false;
-        for (struct sim_warp *warp = scheduler->warps; warp < scheduler->warps + scheduler->warp_count; warp++) {
+        for (uint32_t i = 0; i < scheduler->warp_count; i++) {
+            struct sim_warp *warp = machine->warps[i];
             if (warp->state > WARP_READY)
                 continue;
             tuples += give_turn(scheduler, warp);
@@ -125,16 +134,14 @@ static bool run_groups(struct machine *machine)
 {
     unsigned warp_size = machine->request->gpu->warp_size;
     struct scheduler scheduler = {machine, .warp_count = (machine->group_size + warp_size - 1) / warp_size};
-    scheduler.warps = arena_array(machine->arena, struct sim_warp, scheduler.warp_count);
-    scheduler.local_ids = arena_allocate(machine->arena, machine->group_size * sizeof *scheduler.local_ids);
-    for (uint32_t item = 0; item < machine->group_size; item++) {
-        struct sim_warp *warp = &scheduler.warps[item / warp_size];
-        if (item % warp_size == 0) {
-            warp->first_item = item;
-            warp->saved_registers = arena_array(machine->arena, struct sim_value, BI_REGISTER_COUNT);
-        }
-        warp->lanes |= 1u << item % warp_size;
-        sim_local_id(machine, item, scheduler.local_ids[item]);
+    for (uint32_t i = 0; i < scheduler.warp_count; i++) {
+        if (!machine->warps[i])
+            machine->warps[i] = arena_new(machine->arena, struct sim_warp);
+        struct sim_warp *warp = machine->warps[i];
+        warp->first_item = i * warp_size;
+        warp->lanes = (1u << MIN(warp_size, machine->group_size - warp->first_item)) - 1;
+        for_each_lane (lane, warp->lanes)
+            sim_local_id(machine, warp->first_item + lane, warp->local_ids[lane]);
     }
     uint32_t *group = machine->group;
     for (group[2] = 0; group[2] < machine->group_count[2]; group[2]++)
@@ -151,7 +158,7 @@ static void add_counts(const struct machine *machine)
     struct sim_counts ignored = {0}, *counts = options->counts ? options->counts : &ignored;
     counts->lane_tuples += machine->lane_tuples;
     counts->misaligned += machine->misaligned;
-    for (uint32_t i = 0; i < machine->program.clauses.count; i++) {
+    for (uint32_t i = 0; i < machine->clause_count; i++) {
         const struct sim_clause *clause = &machine->clauses[i];
         counts->clauses += clause->counts.executions;
         counts->tuples += clause->counts.executions * clause->tuple_count;
@@ -165,21 +172,65 @@ static void add_counts(const struct machine *machine)
     }
 }
 
+// Makes the translation that of the job's code, unless it is already.
+static bool update_translation(struct sim_translation *translation)
+{
+    struct machine *machine = &translation->machine;
+    if (!memcmp(&translation->key, &machine->key, sizeof machine->key) &&
+        !memcmp(translation->code, machine->code, machine->key.code_size))
+        return true;
+    translation->key = (struct sim_translation_key){0};
+    arena_free(&translation->arena);
+    memset(machine->warps, 0, sizeof machine->warps);
+    machine->used_registers = 0;
+    if (!sim_translate(machine))
+        return false;
+    translation->code = arena_copy(machine->arena, machine->code, machine->key.code_size);
+    translation->key = machine->key;
+    return true;
+}
+
+static bool start_job(struct machine *machine)
+{
+    for (uint32_t word = 0; word < machine->key.push_words; word++)
+        for (unsigned lane = 0; lane < SIM_LANES; lane++)
+            machine->uniforms[word].lanes[lane] = machine->push_words[word];
+    for (struct sim_clause *clause = machine->clauses; clause < machine->clauses + machine->clause_count; clause++) {
+        clause->counts = (struct sim_clause_counts){0};
+        if (clause->message)
+            clause->message->last_region = NULL;
+    }
+    uint32_t last_clause = machine->clauses[machine->clause_count - 1].offset;
+    return machine->state.program % BI_MAX_CODE_SIZE + last_clause < BI_MAX_CODE_SIZE ||
+           sim_fail(machine, BI_JOB_INVALID_PC, "H32: the program crosses a 16 MiB boundary");
+}
+
+void sim_free_translation(struct sim_translation *translation)
+{
+    if (translation)
+        arena_free(&translation->arena);
+    free(translation);
+}
+
 bool simulate_job(const struct sim_request *request, struct diagnostics *diagnostics)
 {
-    struct arena arena = {0};
-    struct machine *machine = arena_new(&arena, struct machine);
-    machine->arena = &arena;
+    struct sim_translation *temporary = NULL,
+                           **kept = request->options.translation ? request->options.translation : &temporary;
+    if (!*kept && !(*kept = calloc(1, sizeof **kept)))
+        abandon("out of memory");
+    struct machine *machine = &(*kept)->machine;
+    memset(machine, 0, offsetof(struct machine, lines));
+    machine->arena = &(*kept)->arena;
     machine->request = request;
     machine->diagnostics = diagnostics;
-    machine->program =
-        (struct bi_program){&arena, diagnostics, .name = request->options.name ? request->options.name : "the job"};
+    machine->program = (struct bi_program){machine->arena, diagnostics,
+                                           .name = request->options.name ? request->options.name : "the job"};
 
     // The host may have been built to flush subnormals, or may trap on overflow.
     fenv_t environment;
     fegetenv(&environment);
     fesetenv(FE_DFL_ENV);
-    bool has_run = sim_read_job(machine) && sim_translate(machine) && run_groups(machine);
+    bool has_run = sim_read_job(machine) && update_translation(*kept) && start_job(machine) && run_groups(machine);
     fesetenv(&environment);
     if (has_run)
         add_counts(machine);
@@ -189,6 +240,10 @@ bool simulate_job(const struct sim_request *request, struct diagnostics *diagnos
         machine->job.fault_address = machine->fault_address;
         memcpy(job, &machine->job, offsetof(struct bi_job, fault_address) + sizeof(uint64_t));
     }
-    arena_free(&arena);
+    // A failure leaves its message in the arena, which must not grow with every job.
+    if (!has_run || temporary) {
+        sim_free_translation(*kept);
+        *kept = NULL;
+    }
     return has_run;
 }

@@ -26,6 +26,10 @@ struct sim_clause_counts {
     uint64_t executions, cache_lines;
 };
 
+// A program that has been decoded, checked and translated, with the space to run it in. It serves one job at a time.
+struct sim_translation;
+void sim_free_translation(struct sim_translation *translation); // which may be null
+
 // What a descriptor cannot say. All of it may be zero.
 struct sim_options {
     const char *name;                        // of the program, for messages
@@ -37,6 +41,8 @@ struct sim_options {
     struct sim_clause_counts *clause_counts; // added to; one for each quadword of the program's region
     void (*progress)(void *context, uint64_t groups_done);
     void *progress_context;
+    // Unless this is null, the translation is kept here for later jobs. It is made again if it does not suit one.
+    struct sim_translation **translation;
 };
 
 struct sim_request {

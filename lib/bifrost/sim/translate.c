@@ -1,5 +1,6 @@
-// Turns each checked clause into steps. Literals and uniforms are known by now, so their modifiers are applied here.
+// Turns each checked clause into steps. A literal's modifiers are applied here, once.
 #include "bifrost/isa/print.h"
+#include "bifrost/isa/rules.h"
 #include "bifrost/isa/texture_operation.h"
 #include "bifrost/sim/semantics.h"
 #include "support/map.h"
@@ -21,6 +22,7 @@ struct translator {
     struct sim_value *results; // step n of any clause leaves its result in results[n]
     struct sim_step steps[MAX_STEPS];
     unsigned step_count;
+    struct sim_message *message;
     const struct sim_value *temporaries[BI_UNIT_COUNT], *previous[BI_UNIT_COUNT];
 };
 
@@ -64,7 +66,7 @@ static struct operand plain_source(struct translator *translator, const struct b
     struct machine *machine = translator->machine;
     switch (source->kind) {
     case BI_SOURCE_LITERAL: return constant(translator, source->value);
-    case BI_SOURCE_UNIFORM: return constant(translator, machine->push_words[source->value]);
+    case BI_SOURCE_UNIFORM: return (struct operand){&machine->uniforms[source->value], false};
     case BI_SOURCE_REGISTER:
         machine->used_registers |= 1ull << source->value;
         return (struct operand){&machine->registers[source->value], false};
@@ -196,7 +198,7 @@ static void translate_message(struct translator *translator, const struct bi_tup
     struct sim_step *step =
         translate_operation(translator, instruction, &(struct sim_semantics){.run = messages[instruction->opcode].run});
     step->sees_undefined = true;
-    step->message = arena_new(machine->arena, struct sim_message);
+    step->message = translator->message = arena_new(machine->arena, struct sim_message);
     *step->message = (struct sim_message){
         .opcode = instruction->opcode,
         .slot = header->slot,
@@ -317,6 +319,7 @@ static bool translate_clause(struct translator *translator, struct sim_clause *t
     const struct bi_program_clause *item = translator->item;
     const struct bi_clause *clause = &item->clause;
     translator->step_count = 0;
+    translator->message = NULL;
     for (unsigned i = 0; i < clause->tuple_count; i++)
         if (!translate_tuple(translator, &clause->tuples[i]))
             return false;
@@ -329,6 +332,7 @@ static bool translate_clause(struct translator *translator, struct sim_clause *t
         .steps = steps,
         .steps_end = steps + translator->step_count,
         .condition = branch && !jumps ? translator->temporaries[BI_ADD] : NULL,
+        .message = translator->message,
         .next = jumps ? item->target : item->next,
         .target = item->target,
         .offset = item->offset,
@@ -342,6 +346,13 @@ static bool translate_clause(struct translator *translator, struct sim_clause *t
 
 bool sim_translate(struct machine *machine)
 {
+    const struct sim_translation_key *key = &machine->key;
+    struct bi_launch_state launch = {key->gpu, key->register_count, key->push_words, key->has_barrier};
+    if (!bi_decode_program(&machine->program, machine->code, key->code_size) ||
+        !bi_check_program(&machine->program, &launch)) {
+        machine->status = BI_JOB_INVALID_ENCODING;
+        return false;
+    }
     struct translator *translator = arena_new(machine->arena, struct translator);
     translator->machine = machine;
     translator->constants.arena = machine->arena;
@@ -350,6 +361,8 @@ bool sim_translate(struct machine *machine)
     for (unsigned lane = 0; lane < SIM_LANES; lane++)
         machine->lane_id.lanes[lane] = lane;
 
+    machine->uniforms = arena_array(machine->arena, struct sim_value, key->push_words);
+    machine->clause_count = machine->program.clauses.count;
     machine->clauses = arena_array(machine->arena, struct sim_clause, machine->program.clauses.count);
     for (uint32_t i = 0; i < machine->program.clauses.count; i++) {
         translator->item = &machine->program.clauses.items[i];
