@@ -91,6 +91,9 @@ const struct option option_table[] = {
     WIDTHS("rounding-mode-rte", spirv.rounding_mode_rte, "Declare rounding to nearest even for these widths"),
     WIDTHS("denorm-preserve", spirv.denorm_preserve, "Declare that subnormals are kept"),
     WIDTHS("denorm-flush-to-zero", spirv.denorm_flush_to_zero, "Declare that subnormals are flushed"),
+    OPTION(ACLSPV, "signed-zero-inf-nan-preserve", "16|32|64|none", ADD_CHOICES,
+           SETS(spirv.preserved_specials, "The widths at which the device can keep -0, infinity and NaN (default: all)"),
+           VALUES(16, 32, 64, 0), .given = FIELD(lists_preserved_specials)),
     WIDTHS("spv-khr-fma", spirv.khr_fma, "Use SPV_KHR_fma"),
 
     SECTION(BOTH, "Device"),
@@ -109,6 +112,7 @@ const struct option option_table[] = {
     FLAG(ACLSPV, "hack-scf", spirv.hack_signed_compare, "Avoid signed integer comparisons"),
     FLAG(ACLSPV, "hack-convert-to-float", spirv.hack_convert_to_float, "Keep drivers from folding conversions to float"),
     FLAG(ACLSPV, "hack-image1d-buffer-bgra", spirv.hack_image1d_buffer_bgra, "Swap red and blue in BGRA image buffers"),
+    FLAG(ACLSPV, "hack-atomic-flag-barrier", spirv.hack_atomic_barriers, "Put fences around atomics that order memory"),
 
     SECTION(ACLSPV, "Layout"),
     FLAG(ACLSPV, "cluster-pod-kernel-args", spirv.cluster_pod_kernel_args, "=0 gives each by-value argument a binding"),
@@ -121,11 +125,16 @@ const struct option option_table[] = {
     FLAG(ACLSPV, "std430-ubo-layout", spirv.std430_ubo_layout, "Uniform buffers are laid out as storage buffers are"),
     FLAG(ACLSPV, "module-constants-in-storage-buffer", spirv.module_constants_in_storage_buffer,
          "The host puts the module's constants in a buffer"),
+    OPTION(ACLSPV, "max-module-constants", "BYTES", SET_NUMBER,
+           SETS(spirv.max_module_constants, "The same, but only if they are larger than this"),
+           .given = FIELD(spirv.module_constants_in_storage_buffer)),
     FLAG(ACLSPV, "distinct-kernel-descriptor-sets", spirv.distinct_kernel_descriptor_sets, "Each kernel has its own set"),
     FLAG(ACLSPV, "global-offset", spirv.global_offset, "Support a global offset"),
     FLAG(ACLSPV, "global-offset-push-constant", spirv.global_offset_push_constant, "Take it from push constants"),
     FLAG(ACLSPV, "work-dim", spirv.work_dim, "=0 makes get_work_dim() 3"),
     FLAG(ACLSPV, "physical-storage-buffers", spirv.physical_storage_buffers, "Buffers are passed by device address"),
+    FLAG(ACLSPV, "decorate-distinct-buffers", spirv.decorates_distinct_buffers,
+         "Tell the driver that no buffer is passed twice, and change nothing else"),
     FLAG(ACLSPV, "cl-kernel-arg-info", spirv.kernel_arg_info, "Reflect the arguments' types and qualifiers"),
 
     SECTION(BOTH, "Looking inside"),
@@ -141,7 +150,7 @@ const struct option option_table[] = {
     IGNORED(ACLBI, "cl-kernel-arg-info", NULL),
 
     // clspv's options for what always works here, or that steer its own passes.
-    IGNORED(BOTH, "enable-printf", NULL),
+    FLAG(BOTH, "enable-printf", enable_printf, NULL),
     IGNORED(BOTH, "long-vector", NULL),
     IGNORED(BOTH, "inline-entry-points", NULL),
     IGNORED(ACLSPV, "decorate-nonuniform", NULL),

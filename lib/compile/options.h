@@ -35,6 +35,8 @@ struct options {
     bool fp16, images;
     bool lists_features; // -enable-feature-macros was given
     string_list features;
+    bool lists_preserved_specials; // -signed-zero-inf-nan-preserve was given
+    bool enable_printf;            // changes nothing, but helps to recognise clvk
     string_list native_builtins;
     bool uniform_work_groups, non_uniform_work_groups;
     bool warnings_are_errors;

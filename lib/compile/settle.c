@@ -83,9 +83,33 @@ static void settle_frontend(struct options *options, const struct target *target
     frontend->keeps_specialisations = options->target == ACLC_VULKAN;
 }
 
+static bool is_passed_to_clang(const struct options *options, const char *argument)
+{
+    return is_listed(&options->frontend.clang_arguments, argument);
+}
+
+// clvk does not say who it is, but it adds these four to every build.
+static bool comes_from_clvk(const struct options *options)
+{
+    return options->enable_printf && options->spirv.kernel_arg_info && options->spirv.version &&
+           is_passed_to_clang(options, "-cl-single-precision-constant");
+}
+
+// One mode covers -0, infinity and NaN, so it can go only if the options give up all three.
+static bool ignores_special_values(const struct options *options)
+{
+    return is_passed_to_clang(options, "-cl-fast-relaxed-math") ||
+           (is_passed_to_clang(options, "-cl-finite-math-only") &&
+            (options->lower.relaxed_math || is_passed_to_clang(options, "-cl-no-signed-zeros")));
+}
+
 static void settle_spirv(struct options *options)
 {
     struct spirv_options *spirv = &options->spirv;
+    spirv->is_for_clvk = comes_from_clvk(options);
+    // A clvk that does not name the widths refuses any module that declares the mode.
+    if (!options->lists_preserved_specials && !spirv->is_for_clvk && !ignores_special_values(options))
+        spirv->preserved_specials = 16 | 32 | 64;
     spirv->source_version = opencl_version(options->frontend.standard);
     spirv->debug_lines = options->frontend.line_tables;
     spirv->spir64 = options->pointer_bits == 64;

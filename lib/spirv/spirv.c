@@ -54,23 +54,34 @@ static void list_variables(struct emitter *e, struct function *kernel, uint32_t 
 }
 
 // A mode for a width that the module never uses would only ask more of the device.
-static void emit_float_mode(struct emitter *e, uint32_t kernel, unsigned widths, SpvExecutionMode mode,
+static void emit_float_mode(struct emitter *e, const char *name, unsigned widths, SpvExecutionMode mode,
                             SpvCapability capability)
 {
-    widths &= 32 | (has_capability(e->module, SpvCapabilityFloat16) ? 16 : 0) |
-              (has_capability(e->module, SpvCapabilityFloat64) ? 64 : 0);
     for (unsigned width = 16; width <= 64; width *= 2) {
-        if (widths & width) {
-            require_capability(e->module, capability);
-            add_instruction(e->module, SECTION_EXECUTION_MODES, SpvOpExecutionMode, WORDS(kernel, mode, width));
-        }
+        if (!(widths & e->module->float_widths & width))
+            continue;
+        require_capability(e->module, capability);
+        vector_push(e->module->arena, &e->interface->features,
+                    arena_printf(e->module->arena, "shader%sFloat%u", name, width));
+        for (uint32_t i = 0; i < e->program->kernels.count; i++)
+            add_instruction(e->module, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                            WORDS(e->functions.items[i]->id, mode, width));
     }
+}
+
+static void emit_float_modes(struct emitter *e)
+{
+#define FLOAT_MODE(name, widths) emit_float_mode(e, #name, widths, SpvExecutionMode##name, SpvCapability##name)
+    FLOAT_MODE(RoundingModeRTE, e->options->rounding_mode_rte);
+    FLOAT_MODE(DenormPreserve, e->options->denorm_preserve);
+    FLOAT_MODE(DenormFlushToZero, e->options->denorm_flush_to_zero);
+    FLOAT_MODE(SignedZeroInfNanPreserve, e->options->preserved_specials);
+#undef FLOAT_MODE
 }
 
 static void emit_entry_point(struct emitter *e, struct function *kernel, uint32_t *listed_for)
 {
     const struct signature *signature = &kernel->kernel->signature;
-    const struct spirv_options *options = e->options;
     uint32_t start = e->module->sections[SECTION_ENTRY_POINTS].count;
     add_with_text(e->module, SECTION_ENTRY_POINTS, SpvOpEntryPoint, WORDS(SpvExecutionModelGLCompute, kernel->id),
                   signature->name);
@@ -79,12 +90,6 @@ static void emit_entry_point(struct emitter *e, struct function *kernel, uint32_
     if (size[0] && e->program->options.uniform_work_groups)
         add_instruction(e->module, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
                         WORDS(kernel->id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
-    emit_float_mode(e, kernel->id, options->rounding_mode_rte, SpvExecutionModeRoundingModeRTE,
-                    SpvCapabilityRoundingModeRTE);
-    emit_float_mode(e, kernel->id, options->denorm_preserve, SpvExecutionModeDenormPreserve,
-                    SpvCapabilityDenormPreserve);
-    emit_float_mode(e, kernel->id, options->denorm_flush_to_zero & ~options->denorm_preserve,
-                    SpvExecutionModeDenormFlushToZero, SpvCapabilityDenormFlushToZero);
 }
 
 static bool choose_version(struct emitter *e)
@@ -109,6 +114,7 @@ static void emit_preamble(struct emitter *e)
     uint32_t *listed_for = arena_array(module->arena, uint32_t, module->last_id + 1);
     for (uint32_t i = 0; i < e->program->kernels.count; i++)
         emit_entry_point(e, e->functions.items[i], listed_for);
+    emit_float_modes(e);
     bool is_physical = e->options->physical_storage_buffers;
     require_capability(module, SpvCapabilityShader);
     if (is_physical)

@@ -35,12 +35,16 @@ struct spirv_options {
     unsigned rounding_mode_rte;    // -rounding-mode-rte, as widths
     unsigned denorm_preserve;      // -denorm-preserve
     unsigned denorm_flush_to_zero; // -denorm-flush-to-zero
+    unsigned preserved_specials;   // -signed-zero-inf-nan-preserve
     unsigned khr_fma;              // -spv-khr-fma
     bool exact_fma;                // --use-native-builtins names fma, or -cl-native-math
     bool hack_mul_extended;        // -hack-mul-extended
     bool hack_signed_compare;      // -hack-scf
     bool hack_convert_to_float;    // -hack-convert-to-float
     bool hack_image1d_buffer_bgra; // -hack-image1d-buffer-bgra
+
+    bool hack_atomic_barriers; // -hack-atomic-flag-barrier
+    bool is_for_clvk;          // the command line is clvk's, so the module must keep to what that can load
 
     // The layout
     bool cluster_pod_kernel_args;            // -cluster-pod-kernel-args
@@ -51,10 +55,12 @@ struct spirv_options {
     unsigned max_ubo_size;                   // -max-ubo-size
     bool std430_ubo_layout;                  // -std430-ubo-layout
     bool module_constants_in_storage_buffer; // -module-constants-in-storage-buffer
+    unsigned max_module_constants;           // -max-module-constants: so many bytes stay in the module even so
     bool distinct_kernel_descriptor_sets;    // -distinct-kernel-descriptor-sets
     bool global_offset;                      // -global-offset
     bool global_offset_push_constant;        // -global-offset-push-constant
     bool work_dim;                           // -work-dim
+    bool decorates_distinct_buffers;         // -decorate-distinct-buffers, or -distinct-buffers
     bool physical_storage_buffers;           // -physical-storage-buffers, which needs spir64
 };
 

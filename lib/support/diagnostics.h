@@ -19,6 +19,8 @@ struct diagnostics {
     bool colour;
 };
 
+void report_warning_at(struct diagnostics *diagnostics, struct location location, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 // These return false, so that a failing step can end with `return report_error(...)`.
 bool report_error(struct diagnostics *diagnostics, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool report_error_at(struct diagnostics *diagnostics, struct location location, const char *format, ...)

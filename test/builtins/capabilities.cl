@@ -1,5 +1,5 @@
-// Builtins on 32-bit types need no Vulkan capability but Shader.
-// RUN: aclspv -cl-std=CL2.0 -S %s -o - | FileCheck %s --implicit-check-not=OpCapability
+// Builtins on 32-bit types need no Vulkan capability but Shader, on a device without float controls.
+// RUN: aclspv -signed-zero-inf-nan-preserve=none -cl-std=CL2.0 -S %s -o - | FileCheck %s --implicit-check-not=OpCapability
 // CHECK: OpCapability Shader
 
 kernel void k(global int4 *i, global float4 *f, global half *h)

@@ -1,9 +1,10 @@
-// A kernel of 32-bit types needs nothing but Shader, whatever its builtins and the optimiser do inside.
+// A kernel of 32-bit types needs nothing but Shader and its float mode, whatever its builtins and the optimiser do inside.
 // RUN: aclspv -S %s -o - | FileCheck %s --implicit-check-not=OpCapability
 // RUN: aclspv -DNARROW -S %s -o - | FileCheck %s --check-prefixes=CHECK,NARROW --implicit-check-not=OpCapability
 // CHECK: OpCapability Shader
 // NARROW: OpCapability Int8
 // NARROW: OpCapability Int16
+// CHECK: OpCapability SignedZeroInfNanPreserve
 
 // RUN: aclspv -cl-std=CL3.0 -DSUBGROUPS -S %s -o - | FileCheck %s --check-prefix=SUBGROUPS
 // SUBGROUPS: OpCapability GroupNonUniformArithmetic

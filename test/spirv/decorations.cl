@@ -3,6 +3,9 @@
 // RUN: grep -E 'OpDecorate %[a-z].* (Non|Coh|Res|Ali)' %t.spvasm | FileCheck %s --implicit-check-not=OpDecorate
 // RUN: FileCheck %s --check-prefix=CODE < %t.spvasm
 // RUN: aclspv -cl-fast-relaxed-math -S %s -o - | not grep NoContraction
+// RUN: aclspv -decorate-distinct-buffers -S %s | FileCheck %s --check-prefix=DISTINCT
+// DISTINCT: OpDecorate %maybe_out Restrict
+// DISTINCT: OpDecorate %maybe_in NonWritable
 
 // Either argument may be the other, so neither is read-only or write-only.
 // CHECK: OpDecorate %maybe_out Aliased

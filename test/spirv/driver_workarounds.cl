@@ -3,6 +3,13 @@
 // RUN:   | FileCheck %s --implicit-check-not=OpSLessThan --implicit-check-not=MulExtended
 // CHECK: [[CONVERTED:%[0-9]+]] = OpConvertSToF
 // CHECK: OpFAdd %float [[CONVERTED]] %float_0
+// CHECK: [[NARROWED:%[0-9]+]] = OpFConvert %half
+// CHECK: OpFAdd %half [[NARROWED]] %half_n0x0p_0
+// RUN: aclspv -cl-std=CL2.0 -hack-atomic-flag-barrier -S %s | FileCheck %s --check-prefix=FENCES
+// FENCES: OpAtomicExchange
+// FENCES-NEXT: OpMemoryBarrier
+// FENCES: OpMemoryBarrier
+// FENCES: OpAtomicStore
 /* TEST
 only("vulkan")
 variants("", "-hack-convert-to-float -hack-scf -hack-mul-extended")
@@ -18,3 +25,19 @@ kernel void patterns(global int *rounded, global int *less, global int *high, gl
     less[id] = a < b;
     high[id] = mul_hi(a, b);
 }
+
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void narrow(global half *out, float x)
+{
+    *out = x;
+}
+
+#if __OPENCL_C_VERSION__ >= 200
+kernel void lock(global atomic_flag *flag, global int *count)
+{
+    if (!atomic_flag_test_and_set_explicit(flag, memory_order_acquire)) {
+        ++*count;
+        atomic_flag_clear_explicit(flag, memory_order_release);
+    }
+}
+#endif

@@ -2,6 +2,14 @@
 # RUN: %python %s > %t.cl
 # RUN: aclspv -module-constants-in-storage-buffer %t.cl -o %t.spv
 # RUN: %spirv-val %t.spv
+# RUN: spirv-dis %t.spv | grep -c ConstantDataStorageBuffer | grep -x 3
+# RUN: aclrun %t.spv --global 1 --print values:uint:69999 | grep ': 615$'
+# RUN: aclspv -max-module-constants=279999 -S %t.cl | grep -c ConstantDataStorageBuffer | grep -x 3
+# RUN: aclspv -max-module-constants=280000 -S %t.cl | not grep ConstantDataStorageBuffer
+# RUN: aclspv -cl-single-precision-constant -cl-kernel-arg-info -spv-version=1.3 -enable-printf \
+# RUN:   -module-constants-in-storage-buffer %t.cl -o %t.spv 2>&1 | FileCheck %s --check-prefix=CLVK
+# RUN: spirv-dis %t.spv | not grep ConstantDataStorageBuffer
+# CLVK: warning: the constants stay in the module, since clvk cannot bind a buffer of them of more than 131,063 bytes
 # RUN: aclspv -S %t.cl -o - | FileCheck %s
 # CHECK: [[ROW:%[^ ]+]] = OpTypeArray %uint %uint_32768
 # CHECK: OpTypeArray [[ROW]] %uint_3

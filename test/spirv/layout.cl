@@ -45,7 +45,7 @@
 // SAMPLES: ArgumentPodPushConstant third 2 0 4 x
 // SAMPLES: LiteralSampler 0 0 18
 // SAMPLES: ConstantDataStorageBuffer 2 0 {{.*}}
-// RUN: aclspv -DSAMPLES -DPRINTS -module-constants-in-storage-buffer %{show} ALL --implicit-check-not=ConstantData
+// RUN: aclspv -DSAMPLES -DPRINTS -cl-single-precision-constant -cl-kernel-arg-info -spv-version=1.0 -enable-printf -module-constants-in-storage-buffer %{show} ALL --implicit-check-not=ConstantData
 // ALL: PrintfBufferStorageBuffer 2 0 1048576
 // ALL: PrintfInfo 0 %d 4
 

@@ -21,7 +21,20 @@ static void check(int has_succeeded, const char *what)
     }
 }
 
-// Before Vulkan 1.3, the module's reflection needs the extension VK_KHR_shader_non_semantic_info.
+// The module asks the device to keep NaN, infinity and -0. For one that cannot, compile with
+// -signed-zero-inf-nan-preserve=none.
+static void check_float_controls(void)
+{
+    VkPhysicalDeviceFloatControlsProperties controls = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FLOAT_CONTROLS_PROPERTIES};
+    VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                              .pNext = &controls};
+    vkGetPhysicalDeviceProperties2(physical, &properties);
+    check(controls.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE, "finding shaderSignedZeroInfNanPreserveFloat32");
+}
+
+// Before Vulkan 1.3, enable the extension VK_KHR_shader_non_semantic_info for the module's reflection. Before 1.2,
+// enable VK_KHR_shader_float_controls too.
 static void open_device(void)
 {
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3};
@@ -31,6 +44,7 @@ static void open_device(void)
     CHECK(vkCreateInstance(&instance_info, NULL, &instance));
     CHECK(vkEnumeratePhysicalDevices(instance, &(uint32_t){1}, &physical));
     check(physical != NULL, "finding a device");
+    check_float_controls();
 
     VkQueueFamilyProperties families[16];
     uint32_t family_count = 16;

@@ -62,10 +62,18 @@ OVERLOAD float native_tan(float x)
         return function(x);                                                                                            \
     }
 
+// Vulkan leaves its exponential of NaN open, and a driver that clamps the argument loses it.
+#define KEEPING_NAN(name, function)                                                                                    \
+    OVERLOAD float name(float x)                                                                                       \
+    {                                                                                                                  \
+        return choose(__acl_has_division() && x != x, x, function(x));                                                 \
+    }
+
+KEEPING_NAN(half_exp, native_exp)
+KEEPING_NAN(half_exp2, native_exp2)
+KEEPING_NAN(half_exp10, native_exp10)
+
 // Vulkan bounds only the absolute error of its sine, cosine and logarithm, which is not enough near their zeros.
-SAME_AS(half_exp, native_exp)
-SAME_AS(half_exp2, native_exp2)
-SAME_AS(half_exp10, native_exp10)
 SAME_AS(half_recip, native_recip)
 SAME_AS(half_rsqrt, native_rsqrt)
 SAME_AS(half_sqrt, native_sqrt)

@@ -20,6 +20,12 @@ static uint32_t semantics(struct emitter *e, enum ordering ordering, unsigned fe
     return constant_word(e->module, orders[ordering] && memory ? orders[ordering] | memory : 0);
 }
 
+static void emit_fence(struct emitter *e, enum scope scope, enum ordering ordering, unsigned flags)
+{
+    if (flags && ordering != ORDERING_RELAXED)
+        STATEMENT(e, SpvOpMemoryBarrier, memory_scope(e, scope), semantics(e, ordering, flags));
+}
+
 uint32_t emit_barrier(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef call)
 {
     enum scope scope = constant_operand(call, 0);
@@ -28,13 +34,13 @@ uint32_t emit_barrier(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef 
         uint32_t waiting = scope == SCOPE_SUBGROUP ? subgroup_scope(e, call) : memory_scope(e, SCOPE_WORK_GROUP);
         STATEMENT(e, SpvOpControlBarrier, waiting, memory_scope(e, constant_operand(call, 1)),
                   semantics(e, ORDERING_ACQUIRE_RELEASE, flags));
-    } else if (flags && constant_operand(call, 1) != ORDERING_RELAXED) {
-        STATEMENT(e, SpvOpMemoryBarrier, memory_scope(e, scope), semantics(e, constant_operand(call, 1), flags));
+    } else {
+        emit_fence(e, scope, constant_operand(call, 1), flags);
     }
     return 0;
 }
 
-uint32_t emit_atomic(struct emitter *e, LLVMValueRef call)
+static uint32_t emit_atomic_operation(struct emitter *e, LLVMValueRef call)
 {
     static const SpvOp opcodes[] = {
         [ATOMIC_EXCHANGE] = SpvOpAtomicExchange, [ATOMIC_ADD] = SpvOpAtomicIAdd,  [ATOMIC_SUB] = SpvOpAtomicISub,
@@ -69,4 +75,15 @@ uint32_t emit_atomic(struct emitter *e, LLVMValueRef call)
     default:
         return OP(e, opcodes[operation], type, pointer, scope, semantics(e, ordering, memory), operand_id(e, call, 5));
     }
+}
+
+// Some drivers ignore the ordering on an atomic itself, and need it said again by fences.
+uint32_t emit_atomic(struct emitter *e, LLVMValueRef call)
+{
+    enum scope scope = constant_operand(call, 3);
+    enum ordering fenced = e->options->hack_atomic_barriers ? constant_operand(call, 4) : ORDERING_RELAXED;
+    emit_fence(e, scope, fenced & ORDERING_RELEASE, FENCE_LOCAL | FENCE_GLOBAL);
+    uint32_t result = emit_atomic_operation(e, call);
+    emit_fence(e, scope, fenced & ORDERING_ACQUIRE, FENCE_LOCAL | FENCE_GLOBAL);
+    return result;
 }

@@ -46,9 +46,9 @@ static void decorate_views(struct emitter *e, uint32_t object, struct traits tra
 }
 
 // An image is never the memory of a buffer that the same kernel writes, nor read as one image and written as another.
-static bool may_be_shared(const struct argument *argument)
+static bool may_be_shared(const struct emitter *e, const struct argument *argument)
 {
-    return (argument->kind == ARGUMENT_GLOBAL && !argument->is_restrict) ||
+    return (argument->kind == ARGUMENT_GLOBAL && !argument->is_restrict && !e->options->decorates_distinct_buffers) ||
            (argument->kind == ARGUMENT_IMAGE && argument->image_access != IMAGE_READ_ONLY);
 }
 
@@ -66,13 +66,13 @@ void decorate_arguments(struct emitter *e)
     for (uint32_t i = 0; i < kernel->signature.argument_count; i++) {
         struct traits own = own_traits(e, kernel->first_argument_object + i);
         struct traits *all = &together[arguments[i].kind == ARGUMENT_IMAGE];
-        all->is_read |= may_be_shared(&arguments[i]) && own.is_read;
-        all->is_written |= may_be_shared(&arguments[i]) && own.is_written;
+        all->is_read |= may_be_shared(e, &arguments[i]) && own.is_read;
+        all->is_written |= may_be_shared(e, &arguments[i]) && own.is_written;
     }
     for (uint32_t i = 0; i < kernel->signature.argument_count; i++) {
         uint32_t object = kernel->first_argument_object + i;
         bool is_image = arguments[i].kind == ARGUMENT_IMAGE;
-        struct traits traits = may_be_shared(&arguments[i]) ? together[is_image] : own_traits(e, object);
+        struct traits traits = may_be_shared(e, &arguments[i]) ? together[is_image] : own_traits(e, object);
         traits.is_ordered = kernel_orders(e, is_image ? FENCE_IMAGE | FENCE_GLOBAL : FENCE_GLOBAL);
         if (has_decorated_views(place_of(e, object)))
             decorate_views(e, object, traits);

@@ -58,10 +58,17 @@ static bool has_flag(LLVMValueRef instruction, LLVMFastMathFlags flag)
     return LLVMCanValueUseFastMathFlags(instruction) && (LLVMGetFastMathFlags(instruction) & flag);
 }
 
+// Programs pin the rounding of a step by passing it through a volatile variable. A driver keeps such a variable in a
+// register and sees through it, so there the arithmetic itself must forbid rearranging.
+static bool may_reassociate(const struct emitter *e, LLVMValueRef instruction)
+{
+    return has_flag(instruction, LLVMFastMathAllowReassoc) && !e->survey.has_volatile_variable;
+}
+
 // Without NoContraction a driver may reassociate as well as fuse, so permission to contract is not enough.
 uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result)
 {
-    if (!has_flag(instruction, LLVMFastMathAllowReassoc))
+    if (!may_reassociate(e, instruction))
         DECORATE(e->module, result, SpvDecorationNoContraction);
     return result;
 }
@@ -134,7 +141,8 @@ static uint32_t hide_conversion(struct emitter *e, LLVMValueRef instruction, uin
 {
     if (!e->options->hack_convert_to_float)
         return converted;
-    uint32_t zero = value_id(e, LLVMConstNull(LLVMTypeOf(instruction)));
+    // An integer never gives -0, but a float may, and only adding -0 keeps that.
+    uint32_t zero = value_id(e, LLVMConstReal(LLVMTypeOf(instruction), LLVMIsAFPTruncInst(instruction) ? -0.0 : 0.0));
     return keep_exact(e, instruction, OP(e, SpvOpFAdd, type_of(e, instruction), converted, zero));
 }
 
@@ -195,7 +203,7 @@ static uint32_t emit_sum(struct emitter *e, LLVMValueRef sum, LLVMOpcode opcode,
 {
     unsigned side = !can_fuse(sum, LLVMGetOperand(sum, 0));
     LLVMValueRef product = LLVMGetOperand(sum, side);
-    if (has_flag(sum, LLVMFastMathAllowReassoc) || !can_fuse(sum, product))
+    if (may_reassociate(e, sum) || !can_fuse(sum, product))
         return emit_plain(e, sum, opcode, type);
     uint32_t factor = operand_id(e, product, 0), addend = operand_id(e, sum, !side);
     uint32_t *subtracted = side ? &factor : &addend;
@@ -217,6 +225,7 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
     case LLVMFPToSI:
         return scalar_bits(LLVMTypeOf(instruction)) < 32 ? emit_float_to_narrow(e, instruction, type)
                                                          : emit_plain(e, instruction, opcode, type);
+    case LLVMFPTrunc:
     case LLVMUIToFP:
     case LLVMSIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
     case LLVMFAdd:

@@ -27,29 +27,30 @@ uint32_t load_builtin(struct emitter *e, enum builtin builtin, unsigned dimensio
     return lanes == 1 ? value : OP(e, SpvOpCompositeExtract, type_words(e->module, 1), value, dimension);
 }
 
-static uint32_t chosen_local_size(struct emitter *e, unsigned dimension)
+static uint32_t local_size_vector(struct emitter *e)
 {
-    return spec_constant_word(e->module, e->interface->local_size_spec_ids[dimension], 1);
+    uint32_t operands[4] = {type_words(e->module, 3)};
+    for (unsigned i = 0; i < 3; i++)
+        operands[1 + i] = spec_constant_word(e->module, e->interface->local_size_spec_ids[i], 1);
+    return cached_constant(e->module, SpvOpSpecConstantComposite, operands, COUNT_OF(operands));
 }
 
 // Every id that the reflection names exists in the module, even if no code reads it.
 void declare_launch_constants(struct emitter *e)
 {
-    if (e->interface->local_size_spec_ids[0] != NOT_CHOSEN) {
-        uint32_t size = cached_constant(
-            e->module, SpvOpSpecConstantComposite,
-            WORDS(type_words(e->module, 3), chosen_local_size(e, 0), chosen_local_size(e, 1), chosen_local_size(e, 2)));
-        DECORATE(e->module, size, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
-    }
+    if (e->interface->local_size_spec_ids[0] != NOT_CHOSEN)
+        DECORATE(e->module, local_size_vector(e), SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
     for (unsigned i = 0; i < 3 && e->interface->global_offset_spec_ids[0] != NOT_CHOSEN; i++)
         spec_constant_word(e->module, e->interface->global_offset_spec_ids[i], 0);
 }
 
+// SPIRV-Cross's GLSL has a name for the built-in vector, but none for the constants in it.
 static uint32_t local_size(struct emitter *e, unsigned dimension)
 {
     uint32_t required = e->function->kernel->signature.required_local_size[dimension];
-    return required && e->program->options.uniform_work_groups ? constant_word(e->module, required)
-                                                               : chosen_local_size(e, dimension);
+    if (required && e->program->options.uniform_work_groups)
+        return constant_word(e->module, required);
+    return OP(e, SpvOpCompositeExtract, type_words(e->module, 1), local_size_vector(e), dimension);
 }
 
 // These two give 0 for what the host does not provide.

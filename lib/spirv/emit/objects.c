@@ -240,16 +240,16 @@ static uint32_t index_of(struct emitter *e, struct offset offset, uint32_t size,
     return count ? word_op(e, SpvOpBitwiseAnd, index, count - 1) : index;
 }
 
+// Each word is a member, since SPIRV-Cross cannot put an array of words in one of HLSL's constant buffers.
 static uint32_t push_constant_pointer(struct emitter *e, uint32_t offset)
 {
     struct variable *block = &e->function->push_constants;
     uint32_t word = type_words(e->module, 1), count = e->function->places->push_constant_size / 4;
     if (!block->id)
-        declare_variable(e, block, SpvStorageClassPushConstant,
-                         type_block(e->module, array_of(e, word, count, 4), false), 0);
+        declare_variable(e, block, SpvStorageClassPushConstant, type_word_block(e->module, count), 0);
     // Only the padding of a last 3-vector lies past the end.
     return OP(e, SpvOpAccessChain, type_pointer(e->module, SpvStorageClassPushConstant, word), use_variable(e, block),
-              constant_word(e->module, 0), constant_word(e->module, MIN(offset / 4, count - 1)));
+              constant_word(e->module, MIN(offset / 4, count - 1)));
 }
 
 uint32_t load_push_constant(struct emitter *e, uint32_t offset)

@@ -123,14 +123,29 @@ static void bind_module_buffer(struct spirv_module_buffer *buffer, struct counte
 }
 
 // clvk reads one string of constants, binds three sets, and numbers a kernel's sets without any that it leaves empty.
-static bool clvk_can_bind_constants(const struct spirv_interface *interface)
+static const char *why_clvk_cannot_bind_constants(const struct spirv_interface *interface)
 {
     uint32_t with_descriptors = 0;
     for (uint32_t i = 0; i < interface->kernel_count; i++)
         with_descriptors += interface->kernels[i].has_descriptors;
-    return interface->constants.size <= MOST_REFLECTED_BYTES &&
-           (!with_descriptors || (with_descriptors == interface->kernel_count &&
-                                  !(interface->samplers.count && interface->printf_buffer.place.resource)));
+    if (interface->constants.size > MOST_REFLECTED_BYTES)
+        return "of more than 131,063 bytes";
+    if (with_descriptors && with_descriptors != interface->kernel_count)
+        return "when only some kernels have descriptors";
+    if (with_descriptors && interface->samplers.count && interface->printf_buffer.place.resource)
+        return "in a fourth descriptor set";
+    return NULL;
+}
+
+static bool keeps_constants_in_module(const struct layout *layout)
+{
+    if (layout->interface->constants.size <= layout->options->max_module_constants)
+        return true;
+    const char *reason = layout->options->is_for_clvk ? why_clvk_cannot_bind_constants(layout->interface) : NULL;
+    if (reason)
+        report_warning_at(layout->program->diagnostics, source_location(layout->program, NULL),
+                          "the constants stay in the module, since clvk cannot bind a buffer of them %s", reason);
+    return reason;
 }
 
 // Arguments without aclspv_set may share the set that others chose.
@@ -228,8 +243,7 @@ bool lay_out_module(struct layout *layout)
     if (!place_kernels(layout, &sets))
         return false;
     bind_module_buffer(&interface->printf_buffer, &sets);
-    // Constants that stay inside the module suit every host.
-    if (interface->constants.place.resource == RESOURCE_STORAGE_BUFFER && !clvk_can_bind_constants(interface))
+    if (interface->constants.place.resource == RESOURCE_STORAGE_BUFFER && keeps_constants_in_module(layout))
         interface->constants = (struct spirv_module_buffer){.place = NOWHERE};
     bind_module_buffer(&interface->constants, &sets);
     bind_module_buffer(&interface->variables, &sets);

@@ -103,6 +103,8 @@ bool survey_program(struct survey *survey, struct program *program, const struct
         for_each_use (use, function)
             note_call(&s, intrinsic, LLVMGetUser(use));
     }
+    vector_for_each (object, &program->objects)
+        survey->has_volatile_variable |= object->use.is_volatile && object->kind == OBJECT_PRIVATE_VARIABLE;
     note_spec_lengths(&s);
     note_declared_spec_ids(survey, program);
     return !program->diagnostics->error_count;

@@ -66,7 +66,9 @@ static void decorate_layout(struct module *module, const struct entry *entry)
         DECORATE(module, entry->id, SpvDecorationArrayStride, entry->layout);
     } else if (entry->opcode == SpvOpTypeStruct) {
         DECORATE(module, entry->id, SpvDecorationBlock);
-        add_instruction(module, SECTION_DECORATIONS, SpvOpMemberDecorate, WORDS(entry->id, 0, SpvDecorationOffset, 0));
+        for (uint32_t member = 0; member < entry->count; member++)
+            add_instruction(module, SECTION_DECORATIONS, SpvOpMemberDecorate,
+                            WORDS(entry->id, member, SpvDecorationOffset, 4 * member));
         if (entry->layout == BLOCK_COHERENT)
             add_instruction(module, SECTION_DECORATIONS, SpvOpMemberDecorate,
                             WORDS(entry->id, 0, SpvDecorationCoherent));
@@ -129,6 +131,7 @@ uint32_t type_uint(struct module *module, unsigned bits)
 
 uint32_t type_float(struct module *module, unsigned bits)
 {
+    module->float_widths |= bits;
     if (bits != 32)
         require_capability(module, bits == 16 ? SpvCapabilityFloat16 : SpvCapabilityFloat64);
     return cached_type(module, SpvOpTypeFloat, WORDS(bits));
@@ -158,6 +161,14 @@ uint32_t type_array(struct module *module, uint32_t element, uint32_t length, un
 uint32_t type_block(struct module *module, uint32_t member, bool is_coherent)
 {
     return intern(module, SpvOpTypeStruct, is_coherent ? BLOCK_COHERENT : BLOCK_PLAIN, WORDS(member));
+}
+
+uint32_t type_word_block(struct module *module, uint32_t count)
+{
+    uint32_t *members = arena_array(module->arena, uint32_t, count), word = type_words(module, 1);
+    for (uint32_t i = 0; i < count; i++)
+        members[i] = word;
+    return intern(module, SpvOpTypeStruct, BLOCK_PLAIN, members, count);
 }
 
 uint32_t cached_constant(struct module *module, SpvOp opcode, const uint32_t *operands, size_t count)

@@ -18,6 +18,8 @@ uint32_t type_pointer(struct module *module, SpvStorageClass storage, uint32_t p
 uint32_t type_array(struct module *module, uint32_t element, uint32_t length, unsigned stride);
 // A Block struct of one member.
 uint32_t type_block(struct module *module, uint32_t member, bool is_coherent);
+// A Block struct of `count` uint members.
+uint32_t type_word_block(struct module *module, uint32_t count);
 
 // Any constant, given its type and then its other operands.
 uint32_t cached_constant(struct module *module, SpvOp opcode, const uint32_t *operands, size_t count);

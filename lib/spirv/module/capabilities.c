@@ -34,6 +34,7 @@ static const struct {
     {SpvCapabilityRoundingModeRTE, SPIRV_1_4, "SPV_KHR_float_controls", NULL},
     {SpvCapabilityDenormPreserve, SPIRV_1_4, "SPV_KHR_float_controls", NULL},
     {SpvCapabilityDenormFlushToZero, SPIRV_1_4, "SPV_KHR_float_controls", NULL},
+    {SpvCapabilitySignedZeroInfNanPreserve, SPIRV_1_4, "SPV_KHR_float_controls", NULL},
     {SpvCapabilityDotProduct, SPIRV_1_6, "SPV_KHR_integer_dot_product", "shaderIntegerDotProduct"},
     {SpvCapabilityDotProductInput4x8BitPacked, SPIRV_1_6, "SPV_KHR_integer_dot_product", NULL},
     {CAPABILITY_FMA, NEVER_IN_CORE, "SPV_KHR_fma", NULL},

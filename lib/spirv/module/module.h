@@ -43,6 +43,7 @@ struct module {
     word_vector sections[SECTION_COUNT];
     uint32_t last_id;
     uint64_t capabilities; // bit n stands for row n of the table in capabilities.c
+    unsigned float_widths; // of the types that it declares
     bool has_overlong_instruction;
     struct cache *cache;
 };
