@@ -105,6 +105,10 @@ struct aclc_result {
     size_t kernel_count;
     const char *const *features; // that a Vulkan device must have, by Vulkan's names
     size_t feature_count;
+
+    // Vulkan only: compile again with -arch=spir64 -physical-storage-buffers if the device allows. Either the compile
+    // failed for want of them, or a kernel writes out a buffer's address, which without them means nothing elsewhere.
+    bool needs_device_addresses;
 };
 
 // Never returns null. Everything that the result points to lives until aclc_free_result.

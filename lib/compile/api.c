@@ -99,6 +99,7 @@ static void compile_and_tidy(void *argument)
 {
     struct compilation *compilation = argument;
     compilation->result.succeeded = compile(compilation);
+    compilation->result.needs_device_addresses = compilation->program.needs_device_addresses;
     if (compilation->request->flags & ACLC_COMMAND_LINE)
         return;
     if (compilation->context)

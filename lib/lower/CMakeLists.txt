@@ -42,8 +42,10 @@ aclc_component(lower
     optimise/zero_variables.c
     pointers/accesses.c
     pointers/addresses.c
+    pointers/buffer_identity.c
     pointers/module_data.c
     pointers/objects.c
+    pointers/origins.c
     pointers/pointers.c
     pointers/points_to.c
     pointers/raw_access.c

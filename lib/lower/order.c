@@ -1,5 +1,5 @@
 // Depth-first orders of the call graph and of a function's blocks, on explicit stacks since either can be deep.
-#include "lower/lowering.h"
+#include "lower/calls/calls.h"
 
 enum visit { UNVISITED, ON_STACK, FINISHED };
 
@@ -43,6 +43,13 @@ bool order_functions(struct program *program, struct arena *arena, value_list *f
         if (!map_get_number(&visits, kernel->function) && !order_from(program, &visits, kernel->function, functions))
             return false;
     return true;
+}
+
+value_list order_callees(struct arena *arena, LLVMValueRef root)
+{
+    value_list functions = {0};
+    order_from(NULL, &(struct map){.arena = arena}, root, &functions);
+    return functions;
 }
 
 value_list defined_functions(struct arena *arena, LLVMModuleRef module)

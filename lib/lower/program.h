@@ -52,6 +52,7 @@ struct kernel {
     uint32_t first_argument_object; // argument n is object first_argument_object + n
     // Bytes that its variables take from the start of SPACE_LOCAL and SPACE_PRIVATE.
     uint32_t local_size, private_size;
+    uint32_t pool_object; // the buffer in which it keeps addresses of that same buffer, or 0
     bool has_barrier;
     bool prints;
 };
@@ -62,6 +63,7 @@ struct lower_options {
     bool exact_division;         // -cl-fp32-correctly-rounded-divide-sqrt
     bool native_math;            // -cl-native-math: every builtin that has a native_ form takes it
     const char *native_builtins; // --use-native-builtins: the same for these comma-separated names; may be null
+    bool distinct_buffers;       // the host promises to pass no buffer twice
     bool uniform_work_groups;
     bool leaves_variables_unset; // -no-zero-allocas
     uint32_t printf_buffer_size;
@@ -80,8 +82,9 @@ struct program {
     struct map kernel_positions;   // by function, counting from 1
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
-    bool wants_line_tables; // they would place one of the errors better
-    bool has_used_threads;  // if so, a failure may not have been reported
+    bool needs_device_addresses; // see aclc_result
+    bool wants_line_tables;      // they would place one of the errors better
+    bool has_used_threads;       // if so, a failure may not have been reported
 };
 
 // Where an instruction or function is in the source. Without line tables, or for null, this is the start of the kernel

@@ -21,7 +21,7 @@ HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -DCHECK_IEEE -fPIC -shared -nostdlib -fuse
 
 
 # Logical addressing cannot answer these two questions, and aclspv says so. Such a program is run with addresses.
-NEEDS_ADDRESSES = re.compile("error: (comparing the buffer arguments|cannot tell whether .* is null)")
+NEEDS_ADDRESSES = re.compile("error: (.* needs -physical-storage-buffers|cannot tell whether .* is null)")
 PHYSICAL = ["-arch=spir64", "-physical-storage-buffers"]
 
 ITEMS = GROUP_SIZE * GROUP_COUNT

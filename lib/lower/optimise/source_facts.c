@@ -1,33 +1,5 @@
-// Questions about what the source itself asks for. They are put before the optimiser has changed the answers.
+// Finds the integer widths that the source itself asks for, before the optimiser has changed the answer.
 #include "lower/lowering.h"
-
-static const struct argument *buffer_behind(const struct kernel *kernel, LLVMValueRef pointer)
-{
-    LLVMValueRef root = bridge_underlying_object(pointer);
-    for (unsigned i = 0; LLVMIsAArgument(root) && i < kernel->signature.argument_count; i++) {
-        const struct argument *argument = &kernel->signature.arguments[i];
-        if (LLVMGetParam(kernel->function, i) == root &&
-            (argument->kind == ARGUMENT_GLOBAL || argument->kind == ARGUMENT_CONSTANT))
-            return argument;
-    }
-    return NULL;
-}
-
-// Logical addressing cannot tell whether two arguments are one buffer, and guessing would be a miscompile.
-void refuse_buffer_comparisons(struct lowering *lowering, LLVMValueRef function)
-{
-    const struct kernel *kernel = kernel_of(lowering->program, function);
-    for_each_instruction_in_function (instruction, function) {
-        if (!LLVMIsAICmpInst(instruction) || !is_pointer_type(LLVMTypeOf(LLVMGetOperand(instruction, 0))))
-            continue;
-        const struct argument *left = buffer_behind(kernel, LLVMGetOperand(instruction, 0));
-        const struct argument *right = buffer_behind(kernel, LLVMGetOperand(instruction, 1));
-        if (left && right && left != right && !left->is_restrict && !right->is_restrict)
-            report_unsupported(lowering->program, instruction,
-                               "comparing the buffer arguments '%s' and '%s' needs -physical-storage-buffers",
-                               left->name, right->name);
-    }
-}
 
 // The narrowest integer that an access to shared memory moves, if the access cannot be made of whole words.
 static unsigned narrow_access_width(LLVMValueRef pointer, uint64_t bytes, unsigned alignment)

@@ -258,16 +258,6 @@ static void replace_exchange_results(struct request *request, LLVMValueRef old)
     replace_by_value(&memory->splitter, request->instruction, NULL);
 }
 
-// Whether a global pointer comes from a number, or from memory that others can write.
-static bool is_foreign_address(LLVMValueRef pointer)
-{
-    LLVMValueRef root = bridge_underlying_object(pointer);
-    if (space_of_type(LLVMTypeOf(pointer)) != ADDRESS_GLOBAL && space_of_type(LLVMTypeOf(pointer)) != ADDRESS_GENERIC)
-        return false;
-    return LLVMIsAIntToPtrInst(root) ||
-           (LLVMIsALoadInst(root) && !LLVMIsAAllocaInst(bridge_underlying_object(accessed_pointer(root))));
-}
-
 static void lower_memory_access(struct function_memory *memory, LLVMValueRef instruction)
 {
     struct lowering *lowering = memory->lowering;
@@ -282,11 +272,6 @@ static void lower_memory_access(struct function_memory *memory, LLVMValueRef ins
         return;
     }
     struct pointer pointer = reachable_through(memory, accessed_pointer(instruction), !is_load);
-    if (!pointer.targets.count && is_foreign_address(accessed_pointer(instruction))) {
-        report_unsupported(lowering->program, instruction,
-                           "following an address that this kernel did not make needs -physical-storage-buffers");
-        return;
-    }
     pointer = merge_flat_targets(memory, pointer);
     struct request request = {.memory = memory,
                               .instruction = instruction,

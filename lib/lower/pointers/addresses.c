@@ -6,7 +6,7 @@
 // it still comes back to it.
 #include "lower/pointers/pointers.h"
 
-enum { GAP = 256 };
+enum { GAP = MADE_UP_ALIGNMENT };
 // Stands for the size of local memory that the host chooses. No device has more.
 enum { LARGEST_LOCAL_ARRAY = 256 << 10 };
 
@@ -89,6 +89,14 @@ static struct extent extent_of(struct function_memory *memory, uint32_t object)
         map_put(&memory->extents, key, arena_copy(memory->splitter.arena, &extent, sizeof extent));
     }
     return *(const struct extent *)map_get(&memory->extents, key);
+}
+
+// It comes first, so that the addresses in it mean the same to every launch.
+void place_pool(struct function_memory *memory)
+{
+    memory->position = memory->prologue;
+    if (memory->kernel->pool_object)
+        extent_of(memory, memory->kernel->pool_object);
 }
 
 LLVMValueRef build_selects(struct function_memory *memory, struct pointer pointer, uint32_t object)

@@ -218,8 +218,10 @@ static bool lower_function(struct module_memory *module, LLVMValueRef original)
     build_before(lowering->builder, first_in_function(memory.function));
     memory.prologue = LLVMBuildFreeze(lowering->builder, LLVMGetPoison(lowering->i32), "");
     build_before(lowering->builder, memory.prologue);
-    if (kernel)
+    if (kernel) {
         place_arguments(&memory, original);
+        place_pool(&memory);
+    }
 
     value_list instructions = order_instructions(arena, memory.function), chosen = {0};
     vector_for_each (instruction, &instructions)

@@ -11,6 +11,8 @@
 
 // Made-up addresses of objects with a known size lie below this, where no flat target has real memory.
 enum { STATIC_ADDRESS_LIMIT = 32 << 20 };
+// A made-up address is a multiple of this at the start of every object.
+enum { MADE_UP_ALIGNMENT = 256 };
 // Stands beside the address spaces for the types of images, samplers and events.
 enum { ADDRESS_HANDLE = ADDRESS_GENERIC + 1 };
 
@@ -87,6 +89,7 @@ struct object_set targets_of(struct function_memory *memory, LLVMValueRef pointe
 // Takes room for `size` bytes at `*next`, and returns where.
 uint32_t reserve_addresses(uint32_t *next, uint32_t size, uint32_t alignment);
 uint64_t static_address(const struct module_memory *memory, uint32_t address);
+void place_pool(struct function_memory *memory);
 LLVMValueRef build_flat_address(struct function_memory *memory, uint32_t object);
 LLVMValueRef build_is_null_buffer(struct function_memory *memory, uint32_t object);
 LLVMValueRef build_selects(struct function_memory *memory, struct pointer pointer, uint32_t object);

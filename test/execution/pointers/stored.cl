@@ -1,4 +1,4 @@
-// Pointers kept in arrays, structs, tables and buffers, and sent through integers.
+// Pointers kept in arrays, structs, tables and local memory, and sent through integers.
 
 kernel void array_of_buffers(global int *out, global const int *a, global const int *b, global const int *c)
 {
@@ -37,11 +37,12 @@ kernel void private_list(global int *out)
 
 struct span { global const int *start; int length; };
 
-kernel void in_a_buffer(global int *out, global struct span *spans, global const int *a, global const int *b)
+kernel void in_local_memory(global int *out, global const int *a, global const int *b)
 {
+    local struct span spans[8];
     int id = get_local_id(0);
     spans[id] = (struct span){(id & 1 ? a : b) + id, id % 3};
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    barrier(CLK_LOCAL_MEM_FENCE);
     struct span other = spans[7 - id];
     out[id] = other.start[other.length];
 }
@@ -73,8 +74,7 @@ a, b, c = (random(int32, 12, 0, 999) for _ in range(3))
 run("array_of_buffers", 8, Out([[a, b, c][i % 3][i + i % 3] for i in range(8)]), a, b, c)
 run("table_of_pointers", 3, Out([sum(b"one"), 10 * sum(b"hree"), 100 * sum(b"eleven")]))
 run("private_list", 32, Out([int("".join(str(i + 1) for i in range(4, -1, -1) if n >> i & 1) + "9") for n in range(32)]))
-run("in_a_buffer", 8, Out([(a if i & 1 else b)[i + i % 3] for i in range(7, -1, -1)]), InOut(np.zeros(32, int32), None),
-    a, b, local=8)
+run("in_local_memory", 8, Out([(a if i & 1 else b)[i + i % 3] for i in range(7, -1, -1)]), a, b, local=8)
 run("through_integers", 8, Out((a[2:10] + (7 - ids) * 100 + 5 + ids % 4 + ids * 4 + 8).astype(int32)), a, 8, local=8)
 run("pointer_to_pointer", 8, Out(np.where(ids & 1, a[:8] - b[0], a[0] - b[:8])), a, b)
 */
