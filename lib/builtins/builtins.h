@@ -4,9 +4,9 @@
 
 #include "lower/program.h"
 
-// Runs between find_kernels and optimise. Afterwards every call is of a defined function, an intrinsic or printf.
+// Afterwards every call is of a defined function, an intrinsic or printf.
 bool link_builtins(struct program *program);
-// Runs between optimise and lower, and replaces the arithmetic that the target lacks.
+// Replaces the arithmetic that the target lacks.
 bool link_operations(struct program *program);
 
 enum { MOST_FEATURES = 48 };

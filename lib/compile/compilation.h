@@ -30,6 +30,7 @@ bool run_pipeline(struct compilation *compilation);
 void describe_interface(struct compilation *compilation);
 // outputs.c: sets the result's outputs, using the writers below.
 bool make_outputs(struct compilation *compilation);
+bool write_assembly(struct compilation *compilation, struct bytes *out);
 
 // c_header.c
 void write_c_initialiser(const struct compilation *compilation, struct bytes *out);

@@ -70,7 +70,7 @@ const struct option option_table[] = {
     OPTION(BOTH, "O", "0|1|2|3|s|z", SET_CHOICE, SETS(lower.optimisation_level, "How much to optimise (default: 2)"),
            VALUES(0, 1, 2, 3, 1, 1)),
     OPTION(BOTH, "j", "N", SET_NUMBER,
-           SETS(lower.thread_count, "Use up to N threads, or with 0 one for each core (default: 1)")),
+           SETS(lower.thread_count, "Schedule Bifrost kernels on N threads, or with 0 one for each core (default: 1)")),
     FLAG(ACLSPV, "no-zero-allocas", lower.leaves_variables_unset, "Do not start small private variables at zero"),
     OPTION(BOTH, "cl-opt-disable", NULL, SET_TO, SETS(lower.optimisation_level, "The same as -O0"), VALUES(0)),
     CLANG("cl-single-precision-constant", NULL, "Unsuffixed literals are float"),
@@ -140,6 +140,7 @@ const struct option option_table[] = {
     SECTION(BOTH, "Looking inside"),
     OPTION(BOTH, "emit-llvm", NULL, SET_TO, SETS(format, "Print the lowered LLVM IR"), VALUES(FORMAT_LOWERED_IR)),
     OPTION(BOTH, "print-after", "PASS", SET_TEXT, SETS(lower.print_after, "Print the code after this pass, or all")),
+    FLAG(BOTH, "time-passes", lower.time_passes, "Print the CPU time that each pass took"),
     FLAG(BOTH, "verify-each", lower.verify_each, "Check the code after every pass"),
 
     // OpenCL's options that only give a permission which we do not take.

@@ -44,7 +44,7 @@ static void write_bitcode(LLVMModuleRef module, struct bytes *out)
     LLVMDisposeMemoryBuffer(buffer);
 }
 
-static bool write_assembly(struct compilation *compilation, struct bytes *out)
+bool write_assembly(struct compilation *compilation, struct bytes *out)
 {
     const struct bytes *file = &compilation->binary;
     struct diagnostics *diagnostics = &compilation->diagnostics;

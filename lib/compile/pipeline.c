@@ -1,7 +1,6 @@
-// The stages of a compile, in order.
-#include "builtins/builtins.h"
+// Parses, runs the target's pass table, and emits.
 #include "compile/compilation.h"
-#include "lower/lower.h"
+#include "lower/pass_table.h"
 
 #include <llvm-c/Core.h>
 
@@ -16,6 +15,8 @@ static bool parse(struct compilation *compilation)
         .options = compilation->options.lower,
         .target = compilation->target,
     };
+    if (compilation->options.lower.time_passes)
+        start_timing_passes(&compilation->program);
     return parse_source(&compilation->program, compilation->context, &compilation->options.frontend,
                         &compilation->sources);
 }
@@ -24,12 +25,14 @@ static bool emit(struct compilation *compilation)
 {
     const struct options *options = &compilation->options;
     compilation->binary = compilation->statistics = (struct bytes){.arena = &compilation->arena};
-    if (options->format == FORMAT_LOWERED_IR)
-        return true;
-    if (options->target == ACLC_VULKAN)
-        return emit_spirv(&compilation->program, &options->spirv, &compilation->binary, &compilation->spirv_interface);
-    return emit_bifrost(&compilation->program, &options->bifrost, &compilation->binary,
-                        options->statistics ? &compilation->statistics : NULL);
+    struct program *program = &compilation->program;
+    if (options->target == ACLC_VULKAN
+            ? !emit_spirv(program, &options->spirv, &compilation->binary, &compilation->spirv_interface)
+            : !emit_bifrost(program, &options->bifrost, &compilation->binary,
+                            options->statistics ? &compilation->statistics : NULL))
+        return false;
+    return !finish_back_end_pass(program, find_pass(&program->target, "emit")) ||
+           write_assembly(compilation, &compilation->diagnostics.text);
 }
 
 static bool run_stages(struct compilation *compilation)
@@ -38,16 +41,12 @@ static bool run_stages(struct compilation *compilation)
     if (!parse(compilation))
         return false;
     if (!program->module || !compilation->options.frontend.is_whole_program)
-        return true;
-    return finish_pass(program, "frontend") && find_kernels(program) && link_builtins(program) && optimise(program) &&
-           link_operations(program) && lower(program) && emit(compilation);
-}
-
-static bool run_again(struct compilation *compilation)
-{
-    struct diagnostics *diagnostics = &compilation->diagnostics;
-    *diagnostics = (struct diagnostics){.text.arena = diagnostics->text.arena, .colour = diagnostics->colour};
-    return run_stages(compilation);
+        charge_time_to_pass(program, find_pass(&program->target, "frontend"));
+    else if (!run_passes(program) || (compilation->options.format != FORMAT_LOWERED_IR && !emit(compilation)))
+        return false;
+    if (compilation->options.lower.time_passes)
+        print_pass_times(program);
+    return true;
 }
 
 // Line tables cost time, so they are made only once there is an error to place.
@@ -55,7 +54,8 @@ static void locate_errors(struct compilation *compilation)
 {
     struct diagnostics first = compilation->diagnostics;
     compilation->options.frontend.line_tables = true;
-    if (run_again(compilation))
+    compilation->diagnostics = (struct diagnostics){.text.arena = first.text.arena, .colour = first.colour};
+    if (run_stages(compilation))
         compilation->diagnostics = first;
 }
 
@@ -63,10 +63,6 @@ bool run_pipeline(struct compilation *compilation)
 {
     struct options *options = &compilation->options;
     if (run_stages(compilation))
-        return true;
-    // One thread gives the same messages every time, and can do what several had to leave.
-    options->lower.thread_count = 1;
-    if (compilation->program.has_used_threads && run_again(compilation))
         return true;
     if (compilation->program.wants_line_tables && !options->frontend.line_tables && !options->input_is_ir &&
         !options->lower.print_after)

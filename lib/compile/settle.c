@@ -2,6 +2,7 @@
 #include "bifrost/isa/gpu.h"
 #include "builtins/builtins.h"
 #include "compile/options.h"
+#include "lower/lower.h"
 #include "support/numbers.h"
 
 #include <string.h>
@@ -139,8 +140,7 @@ static void settle_lowering(struct options *options, struct arena *arena)
     lower->relaxed_math |= lower->native_math;
     if (!lower->thread_count)
         lower->thread_count = (unsigned)get_nprocs();
-    // Printed IR shows names and an order of declarations that depend on which thread made them.
-    if (lower->print_after || options->format == FORMAT_LOWERED_IR)
+    if (lower->print_after || lower->time_passes) // kernels must take turns at the log and the clock
         lower->thread_count = 1;
     struct bytes names = {.arena = arena};
     vector_for_each (name, &options->native_builtins)
@@ -156,5 +156,5 @@ bool settle_options(struct options *options, struct target *target, struct diagn
     settle_lowering(options, diagnostics->text.arena);
     *target = options->target == ACLC_VULKAN ? spirv_target(&options->spirv) : bifrost_target(&options->bifrost);
     settle_frontend(options, target, diagnostics->text.arena);
-    return true;
+    return !options->lower.print_after || check_pass_name(target, options->lower.print_after, diagnostics);
 }

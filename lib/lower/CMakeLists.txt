@@ -3,16 +3,16 @@ aclc_component(lower
     intrinsics.c
     ir.c
     kernels.c
-    lower.c
     lowering.c
     order.c
-    parallel.c
     printf.c
     program.c
+    run_passes.c
     signature.c
     splitter.c
     uses.c
     verify.c
+    watch_passes.c
     legalise/constant_expressions.c
     legalise/expand_operations.c
     legalise/make_reducible.c
@@ -21,21 +21,17 @@ aclc_component(lower
     legalise/split_aggregates.c
     legalise/split_integers.c
     legalise/split_vectors.c
-    optimise/convert_ifs.c
+    legalise/tidy.c
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
     optimise/guard_half_overflow.c
-    optimise/hoist_common.c
     optimise/inline.c
     optimise/keep_loop_bodies.c
     optimise/loop_budget.c
-    optimise/optimise.c
+    optimise/merge_accesses.c
     optimise/pin_unspecified_values.c
-    optimise/polynomial.c
-    optimise/promote_arrays.c
     optimise/promote_counters.c
-    optimise/rebuild_addresses.c
     optimise/source_facts.c
     optimise/store_components.c
     optimise/version_loops.c

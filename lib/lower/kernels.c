@@ -37,7 +37,7 @@ static void add_kernel(struct program *program, LLVMValueRef function)
     add_argument_objects(program, &vector_last(&program->kernels));
 }
 
-void remove_unreached_functions(struct program *program, struct arena *arena, const value_list *reached)
+static void remove_unreached_functions(struct program *program, struct arena *arena, const value_list *reached)
 {
     struct map is_reached = {.arena = arena};
     vector_for_each (function, reached)
@@ -48,6 +48,17 @@ void remove_unreached_functions(struct program *program, struct arena *arena, co
     for_each_function (function, program->module)
         if (LLVMIsDeclaration(function) && !LLVMGetFirstUse(function))
             LLVMDeleteFunction(function);
+}
+
+bool drop_unreached_functions(struct program *program)
+{
+    struct arena scratch = {0};
+    value_list reached = {0};
+    bool succeeded = order_functions(program, &scratch, &reached);
+    if (succeeded)
+        remove_unreached_functions(program, &scratch, &reached);
+    arena_free(&scratch);
+    return succeeded;
 }
 
 // C++ constructors and destructors are called through aliases.
@@ -101,5 +112,5 @@ bool find_kernels(struct program *program)
     if (refuse_constructors(program) && order_functions(program, &scratch, &reached) && check_sizes(program, &reached))
         remove_unreached_functions(program, &scratch, &reached);
     arena_free(&scratch);
-    return finish_pass(program, "find-kernels");
+    return !program->diagnostics->error_count;
 }

@@ -1,4 +1,4 @@
-// The state that passes share, and running them.
+// The state that passes share, and what several of them ask or build.
 #include "lower/lowering.h"
 
 struct lowering begin_lowering(struct program *program)
@@ -25,22 +25,18 @@ void end_lowering(struct lowering *lowering)
     arena_free(&lowering->scratch);
 }
 
-bool run_passes(struct lowering *lowering, LLVMValueRef function, const enum llvm_pass *passes)
+bool has_opcode(LLVMValueRef function, LLVMOpcode opcode)
 {
-    bool changed = false;
-    for (; *passes != PASS_END; passes++) {
-        changed |= bridge_run_pass(lowering->runner, function, *passes);
-        finish_function_pass(lowering->program, function, bridge_pass_name(*passes));
-    }
-    bridge_forget_analyses(lowering->runner);
-    return changed;
+    for_each_instruction_in_function (instruction, function)
+        if (LLVMGetInstructionOpcode(instruction) == opcode)
+            return true;
+    return false;
 }
 
-bool run_our_pass(struct lowering *lowering, LLVMValueRef function, function_pass *pass, const char *name)
+bool has_generic_pointers(const struct lowering *lowering, LLVMValueRef function)
 {
-    pass(lowering, function);
-    arena_free(&lowering->scratch);
-    return finish_function_pass(lowering->program, function, name);
+    (void)lowering;
+    return has_opcode(function, LLVMAddrSpaceCast);
 }
 
 bool is_legal_integer(const struct target *target, unsigned bits)

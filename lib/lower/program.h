@@ -69,7 +69,8 @@ struct lower_options {
     uint32_t printf_buffer_size;
     unsigned thread_count;   // the most to use
     const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`
-    bool verify_each;        // run LLVM's verifier after every pass
+    bool time_passes;
+    bool verify_each; // run LLVM's verifier after every pass
 };
 
 struct program {
@@ -82,9 +83,11 @@ struct program {
     struct map kernel_positions;   // by function, counting from 1
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
-    bool needs_device_addresses; // see aclc_result
-    bool wants_line_tables;      // they would place one of the errors better
-    bool has_used_threads;       // if so, a failure may not have been reported
+    bool needs_device_addresses;     // see aclc_result
+    bool wants_line_tables;          // they would place one of the errors better
+    const struct pass *running_pass; // a row of the target's table
+    double *pass_ms;                 // by row, with --time-passes
+    double pass_start_ms;
 };
 
 // Where an instruction or function is in the source. Without line tables, or for null, this is the start of the kernel

@@ -4,6 +4,9 @@
 
 #include "lower/intrinsics.h"
 
+struct cost_model;
+struct pass;
+
 // Integer widths are their own bits in a set of widths: 8 | 16 | 32 | 64.
 struct target {
     // Memory
@@ -24,14 +27,19 @@ struct target {
 
     // Arithmetic
     bool has_double;
-    bool has_exact_fma;    // llvm.fma rounds once
-    bool has_division;     // fdiv, sqrt and integer division exist, with Vulkan's accuracy
-    bool keeps_subnormals; // float subnormals are never flushed
+    bool has_exact_fma;           // llvm.fma rounds once
+    bool has_division;            // fdiv, sqrt and integer division exist, with Vulkan's accuracy
+    bool keeps_subnormals;        // float subnormals are never flushed
+    bool converts_halves_exactly; // conversions to and from half round to even, and keep subnormals
 
-    // Tuning
-    bool emits_machine_code; // no driver optimises after us, so unroll, hoist and strength-reduce here
-    unsigned subgroup_size;  // 0 when only the device knows
-    const void *back_end;    // for has_operation
+    // Passes
+    const struct pass *passes;
+    uint32_t pass_count;
+    unsigned most_optimised_loops;                // in one function; with more, LLVM's loop passes are skipped
+    void (*tune_costs)(struct cost_model *costs); // may be null
+
+    unsigned subgroup_size; // 0 when only the device knows
+    const void *back_end;   // for has_operation
 };
 
 #endif

@@ -2,6 +2,7 @@ find_library(SPIRV_TOOLS_LIBRARY libSPIRV-Tools.a REQUIRED)
 
 aclc_component(spirv
   SOURCES
+    passes.c
     spirv.c
     target.c
     emit/access.c
@@ -28,4 +29,4 @@ aclc_component(spirv
     module/capabilities.c
     module/disassemble.c
     module/module.c
-  USES aclc_lower ${SPIRV_TOOLS_LIBRARY})
+  USES aclc_builtins aclc_lower ${SPIRV_TOOLS_LIBRARY})

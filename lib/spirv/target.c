@@ -1,7 +1,7 @@
 // What a Vulkan device can be asked to do, for the shared stages.
 #include "spirv/spirv.h"
 
-#include "lower/ir.h"
+#include "spirv/passes.h"
 
 static bool has_operation(const struct target *target, enum intrinsic intrinsic, LLVMTypeRef scalar)
 {
@@ -43,6 +43,9 @@ struct target spirv_target(const struct spirv_options *options)
         .has_exact_fma = options->exact_fma || (options->khr_fma & float_widths) == float_widths,
         .has_division = true,
         .keeps_subnormals = options->denorm_preserve & 32,
+        .passes = spirv_passes,
+        .pass_count = spirv_pass_count,
+        .most_optimised_loops = 96, // a driver makes up for most of what is skipped
         .back_end = options,
     };
 }

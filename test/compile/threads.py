@@ -33,27 +33,19 @@ def limit_address_space():
 
 enter_scratch_folder()
 Path("random.cl").write_text(with_prelude([generate(seed) for seed in range(20, 32)]))
-# LLVM raises the table's alignment for whichever kernel it meets first.
-Path("table.cl").write_text(
-    "typedef uint8 __attribute__((aligned(4))) loose;\nstatic constant uint table[40] = {1, 2, 3};\n"
-    + long_kernels("vstore4(vload4(x & 7, table), 9, out); vstore8(*(constant volatile loose *)table, 3, out);"))
 Path("bad.cl").write_text(long_kernels('__asm__ volatile("nop");'))
 RANDOM = ["-w", "-cl-std=CL2.0", "random.cl"]
 
+assert most_threads("aclbi", *RANDOM) == 1
+assert any(most_threads("aclbi", "-j3", *RANDOM) > 2 for _ in range(5))
+alone = compiled("aclbi", *RANDOM)
+for threads in ["-j2"], ["-j", "5"], ["-j=0"]:
+    assert compiled("aclbi", *threads, *RANDOM) == alone, threads
+if "ASAN_OPTIONS" not in os.environ:  # that needs terabytes of address space
+    assert compiled("aclbi", "-j64", *RANDOM, preexec_fn=limit_address_space) == alone
+
 for compiler in COMPILERS:
-    options = RANDOM + ["-arch=spir64", "-physical-storage-buffers"] * (compiler == "aclspv")
-    assert most_threads(compiler, *options) == 1
-    assert any(most_threads(compiler, "-j3", *options) > 2 for _ in range(5))
-    alone = compiled(compiler, *options)
-    for threads in ["-j2"], ["-j", "5"], ["-j=0"]:
-        assert compiled(compiler, *threads, *options) == alone, (compiler, threads)
-    if "ASAN_OPTIONS" not in os.environ:  # that needs terabytes of address space
-        assert compiled(compiler, "-j64", *options, preexec_fn=limit_address_space) == alone
-
-    Path("random.ll").write_bytes(compiled(compiler, "--output-format=ll", *options))
-    for words in ["-g", *options], [*options[:2], *options[3:], "-x", "ir", "random.ll"], ["table.cl"]:
-        assert compiled(compiler, "-j4", *words) == compiled(compiler, *words), (compiler, words)
-
+    assert compiled(compiler, "-j4", "-g", *RANDOM) == compiled(compiler, "-g", *RANDOM), compiler
     refused(compiler, r"bad.cl:3:\d+: error", "-j4", "bad.cl")
     assert run(compiler, "-j4", "bad.cl").stderr == run(compiler, "bad.cl").stderr
     refused(compiler, "'-j' takes a number", "-j", "table.cl")

@@ -1,6 +1,7 @@
 aclc_component(bifrost_codegen
   SOURCES
     codegen.c
+    passes.c
     target.c
     emit/describe.c
     emit/pack.c
@@ -40,4 +41,10 @@ aclc_component(bifrost_codegen
     select/select_memory.c
     select/select_native.c
     select/select_vector.c
-  USES aclc_bifrost_bir aclc_lower)
+    tune/convert_ifs.c
+    tune/costs.c
+    tune/hoist_common.c
+    tune/polynomial.c
+    tune/promote_arrays.c
+    tune/rebuild_addresses.c
+  USES aclc_bifrost_bir aclc_builtins aclc_lower)

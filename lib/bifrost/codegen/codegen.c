@@ -1,4 +1,4 @@
-// The back end's pipeline.
+// Runs the back end's rows of the pass table on each kernel, on several threads if asked, and gathers the results.
 #include "bifrost/codegen/codegen.h"
 
 #include "bifrost/bir/liveness.h"
@@ -6,7 +6,7 @@
 #include "bifrost/codegen/emit/pack.h"
 #include "bifrost/codegen/select/select.h"
 #include "bifrost/isa/rules.h"
-#include "lower/lower.h"
+#include "lower/pass_table.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
@@ -15,13 +15,13 @@
 
 // One way to try to fit the registers. Values that stay in temporaries make room, and groups waste some, so only
 // assigning them tells.
-struct plan {
+struct register_plan {
     unsigned registers;
     unsigned spill_limit, schedule_limit;
     bool copies_staging;
 };
 
-static const struct plan plans[] = {
+static const struct register_plan plans[] = {
     {32, 34, 30, false}, {32, 32, 26, false}, {32, 30, 0, false}, {32, 28, 0, true}, // never spill to memory
     {64, 64, 60, false}, {64, 61, 54, false}, {64, 58, 0, false}, {64, 54, 0, true},
     {64, 46, 0, true},   {64, 36, 0, true},   {64, 24, 0, true},  {64, 12, 0, true},
@@ -35,57 +35,84 @@ struct job {
     struct bir_function *function;
     const char *fault; // of the compiler's own
     struct bi_kernel output;
-    struct spill_counts spills;
+    struct register_attempt attempt;
+    const struct pass *next_pass;
+    bool has_left_ssa;
 };
 
-static bool finish(struct job *job, struct bir_function *function, const char *pass, bool is_ssa)
+static bool finish_bir_pass(struct job *job, const struct pass *pass)
 {
     struct program *program = job->program;
-    if (wants_dump(program, pass)) {
-        bytes_printf(&program->diagnostics->text, "; after %s\n", pass);
+    struct bir_function *function = job->attempt.function;
+    if (finish_back_end_pass(program, pass))
         bir_print(&program->diagnostics->text, function);
-    }
-    const char *problem =
-        program->options.verify_each && !function->entry->tuples.count ? bir_validate(function, is_ssa) : NULL;
+    const char *problem = program->options.verify_each && !function->entry->tuples.count
+                              ? bir_validate(function, !job->has_left_ssa)
+                              : NULL;
     if (problem)
-        job->fault = arena_printf(&job->ssa_arena, "invalid BIR after %s: %s", pass, problem);
+        job->fault = arena_printf(&job->ssa_arena, "invalid BIR after %s: %s", pass->name, problem);
     return !problem;
 }
 
-static bool optimise_function(struct job *job, struct bir_function *function)
+static bool run_bir_pass(struct job *job, const struct pass *pass)
 {
-    static const struct {
-        const char *name;
-        void (*run)(struct bir_function *function);
-    } passes[] = {
-        {"select", remove_dead_code},  {"rewrite", rewrite_instructions}, {"dead_code", remove_dead_code},
-        {"balance", balance_units},    {"legalise", legalise_operands},   {"hoist", hoist_invariants},
-        {"order", order_for_pressure}, {"leave_ssa", leave_ssa},
-    };
-    BIR_FOR_EACH_ITEM (pass, passes, COUNT_OF(passes)) {
-        pass->run(function);
-        if (!finish(job, function, pass->name, pass->run != leave_ssa))
+    const struct bir_pass *step = pass->in_back_end;
+    bool succeeded = true;
+    if (step->on_attempt)
+        succeeded = step->on_attempt(&job->attempt);
+    else
+        step->on_function(job->attempt.function);
+    job->has_left_ssa |= step->on_function == leave_ssa;
+    if (!succeeded) // the time still counts
+        charge_time_to_pass(job->program, pass);
+    return succeeded && finish_bir_pass(job, pass);
+}
+
+// Runs the rows before the first that needs a plan.
+static bool optimise_function(struct job *job)
+{
+    for (; ((const struct bir_pass *)job->next_pass->in_back_end)->on_function; job->next_pass++)
+        if (!run_bir_pass(job, job->next_pass))
             return false;
-    }
     return true;
 }
 
-static bool try_plan(struct job *job, struct bir_function *function, const struct plan *plan, uint32_t pressure)
+static bool try_plan(struct job *job)
 {
-    bool has_all_registers = plan->registers == BI_REGISTER_COUNT;
-    job->spills = (struct spill_counts){0};
-    if (pressure > plan->spill_limit) {
-        if (!spill(function, plan->spill_limit, has_all_registers, &job->spills) ||
-            (!has_all_registers && job->spills.recomputed_share > MAX_RECOMPUTED_SHARE))
+    for (const struct pass *pass = job->next_pass; pass->in_back_end; pass++)
+        if (!run_bir_pass(job, pass))
             return false;
-        remove_dead_code(function);
-    }
-    group_staging(function, plan->copies_staging);
-    finish_control_flow(function);
-    if (!finish(job, function, "spill", false))
+    return true;
+}
+
+bool spill_for_plan(struct register_attempt *attempt)
+{
+    bool may_use_memory = attempt->plan->registers == BI_REGISTER_COUNT;
+    if (attempt->pressure <= attempt->plan->spill_limit)
+        return true;
+    if (!spill(attempt->function, attempt->plan->spill_limit, may_use_memory, &attempt->spills) ||
+        (!may_use_memory && attempt->spills.recomputed_share > MAX_RECOMPUTED_SHARE))
         return false;
-    schedule(function, plan->schedule_limit, job->program->options.optimisation_level > 0);
-    return assign_registers(function, has_all_registers ? UINT64_MAX : BI_HALF_REGISTER_FILE);
+    remove_dead_code(attempt->function);
+    return true;
+}
+
+bool group_staging_for_plan(struct register_attempt *attempt)
+{
+    group_staging(attempt->function, attempt->plan->copies_staging);
+    return true;
+}
+
+bool schedule_for_plan(struct register_attempt *attempt)
+{
+    schedule(attempt->function, attempt->plan->schedule_limit, attempt->effort);
+    return true;
+}
+
+bool assign_registers_for_plan(struct register_attempt *attempt)
+{
+    return assign_registers(attempt->function,
+                            attempt->plan->registers == BI_REGISTER_COUNT ? UINT64_MAX : BI_HALF_REGISTER_FILE);
 }
 
 static uint32_t highest_pressure(struct bir_function *function)
@@ -111,8 +138,12 @@ static struct bir_function *fit_registers(struct job *job, struct bir_function *
         arena_free(arena);
         struct bir_function *attempt = bir_clone(function, arena);
         job->output.register_count = plan->registers;
-        if (try_plan(job, attempt, plan, pressure))
-            return finish(job, attempt, "schedule", false) ? attempt : NULL;
+        job->attempt = (struct register_attempt){.function = attempt,
+                                                 .plan = plan,
+                                                 .pressure = pressure,
+                                                 .effort = job->program->options.optimisation_level > 0};
+        if (try_plan(job))
+            return attempt;
         if (job->fault)
             return NULL;
         // A plan that the spiller refused leaves no hope for stricter ones.
@@ -146,7 +177,11 @@ static bool start_job(struct job *job, const struct bifrost_options *options, st
     job->output = describe_kernel_interface(job->program, job->kernel);
     struct selector selector = {
         .program = job->program, .kernel = job->kernel, .binary = binary, .output = &job->output, .options = options};
-    job->function = select_kernel(&selector, &job->ssa_arena);
+    const struct pass *select = find_pass(&job->program->target, "select");
+    job->attempt.function = job->function = select_kernel(&selector, &job->ssa_arena);
+    job->next_pass = select + 1;
+    if (job->function)
+        finish_bir_pass(job, select);
     return job->function;
 }
 
@@ -154,7 +189,7 @@ static void work_on_jobs(void *queue, unsigned thread)
 {
     (void)thread;
     for (struct job *job; (job = take_task(queue));)
-        if (optimise_function(job, job->function))
+        if (!job->fault && optimise_function(job))
             job->function = fit_registers(job, job->function, &job->final_arena);
 }
 
@@ -167,8 +202,9 @@ static bool finish_job(struct job *job, struct bi_binary *binary, struct bytes *
     }
     if (job->fault)
         return report_unsupported(program, job->kernel->function, "internal error: %s", job->fault);
+    charge_time_to_pass(program, find_pass(&program->target, "emit"));
     if (statistics)
-        print_statistics(statistics, job->function, &job->output, &job->spills);
+        print_statistics(statistics, job->function, &job->output, &job->attempt.spills);
     vector_push(program->arena, &binary->kernels, job->output);
     return within_limits(job) &&
            (!program->options.verify_each || bi_check_kernel(binary->gpu, &job->output, program->diagnostics));
@@ -185,7 +221,6 @@ static bool compile_kernels(struct program *program, const struct kernel *kernel
         succeeded = start_job(&jobs[i], options, binary);
         vector_push(program->arena, &queue.tasks, {&jobs[i], succeeded ? jobs[i].function->value_count : 0});
     }
-    program->has_used_threads |= count > 1;
     if (succeeded)
         run_on_threads(plan_tasks(&queue, program->options.thread_count), work_on_jobs, &queue);
     for (uint32_t i = 0; i < count; i++) {

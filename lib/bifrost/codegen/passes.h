@@ -1,4 +1,4 @@
-// The back end's passes, in the order they run. Each file opens with what its pass assumes and guarantees.
+// The passes on BIR. passes.c gives their order. Each file opens with what its pass assumes and guarantees.
 #ifndef ACLC_BIFROST_CODEGEN_PASSES_H
 #define ACLC_BIFROST_CODEGEN_PASSES_H
 
@@ -28,6 +28,25 @@ void finish_control_flow(struct bir_function *function);
 // Keeps at most `limit` values live, or as many as the present order does. `effort` is 0 for one try at each block.
 void schedule(struct bir_function *function, unsigned limit, unsigned effort);
 bool assign_registers(struct bir_function *function, uint64_t available);
+
+// One try at fitting the registers, and the passes above as its plan asks for them. Each returns whether to go on.
+struct register_attempt {
+    struct bir_function *function;
+    const struct register_plan *plan;
+    uint32_t pressure; // the most values live at once, before spilling
+    unsigned effort;
+    struct spill_counts spills;
+};
+bool spill_for_plan(struct register_attempt *attempt);
+bool group_staging_for_plan(struct register_attempt *attempt);
+bool schedule_for_plan(struct register_attempt *attempt);
+bool assign_registers_for_plan(struct register_attempt *attempt);
+
+// What a row of the pass table runs in the back end: one of the two.
+struct bir_pass {
+    void (*on_function)(struct bir_function *function);
+    bool (*on_attempt)(struct register_attempt *attempt);
+};
 
 // How much more often a block is guessed to run than the entry.
 static inline double block_weight(const struct bir_block *block)

@@ -1,5 +1,6 @@
 // What a Bifrost GPU can be asked to do, for the shared stages.
 #include "bifrost/codegen/codegen.h"
+#include "bifrost/codegen/tune/tune.h"
 #include "bifrost/isa/gpu.h"
 #include "lower/ir.h"
 
@@ -34,7 +35,11 @@ struct target bifrost_target(const struct bifrost_options *options)
         .has_operation = has_operation,
         .has_exact_fma = true,
         .keeps_subnormals = !options->flush_subnormals,
-        .emits_machine_code = true,
+        .converts_halves_exactly = true,
+        .passes = bifrost_passes,
+        .pass_count = bifrost_pass_count,
+        .most_optimised_loops = 256,
+        .tune_costs = tune_bifrost_costs,
         .subgroup_size = options->gpu->warp_size,
         .back_end = options,
     };

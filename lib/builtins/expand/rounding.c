@@ -21,7 +21,7 @@ bool rounds_halves_natively(const struct call *call, enum rounding rounding)
 {
     if (rounding == ROUND_DEFAULT && call->program->options.relaxed_math)
         return true;
-    return rounding <= ROUND_TO_EVEN && call->program->target.emits_machine_code;
+    return rounding <= ROUND_TO_EVEN && call->program->target.converts_halves_exactly;
 }
 
 struct format {

@@ -58,7 +58,7 @@ static LLVMValueRef unpack_half(const struct call *call, LLVMValueRef pair, unsi
 {
     LLVMTypeRef type = scalar_type(call->result);
     LLVMValueRef value = BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, type, pair, word(call, lane % 2));
-    if (call->program->target.emits_machine_code || call->program->options.relaxed_math)
+    if (call->program->target.converts_halves_exactly || call->program->options.relaxed_math)
         return value;
     // A Vulkan driver may flush a subnormal half, which OpenCL forbids here.
     unsigned shift = lane % 2 * 16;

@@ -181,5 +181,5 @@ bool link_operations(struct program *program)
     bool is_linked = replace_until_done(&linker);
     LLVMDisposeBuilder(linker.builder);
     delete_unused_functions(program->module);
-    return is_linked && finish_pass(program, "operations");
+    return is_linked;
 }

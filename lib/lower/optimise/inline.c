@@ -12,11 +12,10 @@ enum { LEAST_SHARED_SIZE = 40 };
 enum { UNSIMPLIFIED_SLACK = 64 };
 
 struct function_facts {
-    uint64_t size;           // in instructions, with its callees inlined
-    bool synchronises;       // it or a callee has a barrier, fence or atomic
-    bool depends_on_company; // likewise
-    bool needs_kernel;       // it or a callee uses the launch, or memory other than private variables and constants
-    bool stays;              // calls of it are left alone
+    uint64_t size;     // in instructions, with its callees inlined
+    bool synchronises; // it or a callee has a barrier, fence or atomic
+    bool needs_kernel; // it or a callee uses the launch, or memory other than private variables and constants
+    bool stays;        // calls of it are left alone
 };
 
 struct inliner {
@@ -52,7 +51,6 @@ static void note_instruction(struct function_facts *facts, LLVMValueRef instruct
     enum intrinsic intrinsic = called_intrinsic(instruction);
     bool synchronises = LLVMIsAtomic(instruction) || intrinsic == INTRINSIC_BARRIER || intrinsic == INTRINSIC_FENCE;
     facts->synchronises |= synchronises;
-    facts->depends_on_company |= depends_on_company(instruction);
     facts->needs_kernel |= synchronises || (intrinsic && !intrinsic_is_arithmetic(intrinsic));
     LLVMValueRef pointer = accessed_pointer(instruction);
     if (pointer) {
@@ -72,7 +70,6 @@ static struct function_facts gather_facts(struct inliner *inliner, LLVMValueRef 
         facts.size = MIN(facts.size + (callee && !callee->stays ? callee->size : 1), UINT32_MAX);
         if (callee) {
             facts.synchronises |= callee->synchronises;
-            facts.depends_on_company |= callee->depends_on_company;
             facts.needs_kernel |= callee->needs_kernel;
         } else {
             note_instruction(&facts, instruction);
@@ -156,36 +153,12 @@ static bool is_shared(LLVMValueRef function)
     return use && LLVMGetNextUse(use);
 }
 
-static bool may_depend_on_company(void *inliner, LLVMValueRef instruction)
-{
-    const struct function_facts *callee = callee_facts(inliner, instruction);
-    return callee ? callee->depends_on_company : depends_on_company(instruction);
-}
-
-// These look for Clang's own output, so they come before any pass of LLVM's.
-static void settle_source_meaning(struct inliner *inliner, LLVMValueRef function, const struct function_facts *facts)
-{
-    struct lowering *lowering = inliner->lowering;
-    if (facts->depends_on_company) {
-        keep_loop_bodies(lowering, function, may_depend_on_company, inliner);
-        finish_function_pass(lowering->program, function, "keep-loop-bodies");
-    }
-    RUN_OUR_PASS(lowering, function, store_components);
-    RUN_OUR_PASS(lowering, function, pin_unspecified_values);
-    if (!lowering->target->emits_machine_code && !lowering->program->options.leaves_variables_unset)
-        RUN_OUR_PASS(lowering, function, zero_variables);
-}
-
 static bool prepare(struct inliner *inliner, LLVMValueRef function)
 {
     struct function_facts *facts = map_get(&inliner->facts, function);
     if (facts->synchronises)
         forget_restrict(function);
     bool is_library = is_library_function(function);
-    if (!is_library) {
-        settle_source_meaning(inliner, function, facts);
-        RUN_OUR_PASS(inliner->lowering, function, promote_counters);
-    }
     bool is_root = facts->stays || is_kernel(function);
     if (is_root || (!is_library && is_shared(function))) {
         uint64_t size = gather_facts(inliner, function).size;
@@ -203,7 +176,7 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
 static bool inline_all(struct inliner *inliner)
 {
     struct program *program = inliner->lowering->program;
-    value_list functions = {0}, remaining = {0};
+    value_list functions = {0};
     if (!order_functions(program, &inliner->arena, &functions))
         return false;
     vector_for_each (function, &functions) {
@@ -215,15 +188,15 @@ static bool inline_all(struct inliner *inliner)
     vector_for_each (function, &functions)
         if (!prepare(inliner, *function))
             return false;
-    order_functions(program, &inliner->arena, &remaining);
-    remove_unreached_functions(program, &inliner->arena, &remaining);
-    return finish_pass(program, "inline");
+    return drop_unreached_functions(program);
 }
 
-bool inline_calls(struct lowering *lowering)
+bool inline_calls(struct program *program)
 {
-    struct inliner inliner = {.lowering = lowering, .facts.arena = &inliner.arena};
+    struct lowering lowering = begin_lowering(program);
+    struct inliner inliner = {.lowering = &lowering, .facts.arena = &inliner.arena};
     bool succeeded = inline_all(&inliner);
     arena_free(&inliner.arena);
+    end_lowering(&lowering);
     return succeeded;
 }

@@ -16,7 +16,8 @@ struct keeper {
     struct map positions;
 };
 
-bool depends_on_company(LLVMValueRef instruction)
+// A subgroup operation, or what a lock is made of. Barriers are convergent too, but every work-item reaches them.
+static bool needs_convergence(LLVMValueRef instruction)
 {
     if (LLVMIsAAtomicRMWInst(instruction))
         return LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
@@ -87,30 +88,49 @@ static void tie_breaks(const struct keeper *keeper, struct source_loop loop)
     }
 }
 
-void keep_loop_bodies(struct lowering *lowering, LLVMValueRef function,
-                      bool (*matters)(void *context, LLVMValueRef instruction), void *context)
+// Returns whether `function` needs convergence. `convergent_functions` holds those of its callees that do.
+static bool keep_in_function(struct lowering *lowering, LLVMValueRef function, const struct map *convergent_functions)
 {
     struct arena *arena = &lowering->scratch;
     struct keeper keeper = {.lowering = lowering, .positions.arena = arena};
-    VECTOR(uint32_t) matters_before = {0}; // by position: how many earlier blocks hold something that matters
-    vector_push(arena, &matters_before, 0);
+    VECTOR(uint32_t) convergent_before = {0}; // by position: how many earlier blocks need convergence
+    vector_push(arena, &convergent_before, 0);
     for_each_block (block, function) {
         bool found = false;
-        for_each_instruction (instruction, block)
-            found |= matters(context, instruction);
+        for_each_instruction (instruction, block) {
+            LLVMValueRef callee = called_function(instruction);
+            found |= callee && !LLVMIsDeclaration(callee) ? map_get_number(convergent_functions, callee) != 0
+                                                          : needs_convergence(instruction);
+        }
         map_put_number(&keeper.positions, block, keeper.blocks.count);
         vector_push(arena, &keeper.blocks, block);
-        vector_push(arena, &matters_before, vector_last(&matters_before) + found);
+        vector_push(arena, &convergent_before, vector_last(&convergent_before) + found);
     }
+    if (!vector_last(&convergent_before))
+        return false;
     // From the last header to the first, so that a break belongs to the innermost loop.
     for (uint32_t first = keeper.blocks.count; first-- > 0;) {
         struct source_loop loop = {first, 0};
         for_each_use (use, LLVMBasicBlockAsValue(keeper.blocks.items[first]))
             loop.last = MAX(loop.last, map_get_number(&keeper.positions, LLVMGetInstructionParent(LLVMGetUser(use))));
-        if (loop.last <= first || matters_before.items[loop.last + 1] == matters_before.items[first])
+        if (loop.last <= first || convergent_before.items[loop.last + 1] == convergent_before.items[first])
             continue;
         hide_flags(&keeper, loop);
         tie_breaks(&keeper, loop);
     }
     bridge_forget_analyses(lowering->runner);
+    return true;
+}
+
+bool keep_loop_bodies(struct program *program)
+{
+    struct lowering lowering = begin_lowering(program);
+    struct map convergent_functions = {.arena = &lowering.scratch};
+    value_list functions = {0};
+    bool succeeded = order_functions(program, &lowering.scratch, &functions);
+    vector_for_each (function, &functions)
+        if (!is_library_function(*function) && keep_in_function(&lowering, *function, &convergent_functions))
+            map_put_number(&convergent_functions, *function, true);
+    end_lowering(&lowering);
+    return succeeded;
 }

@@ -1,4 +1,4 @@
-// Keeps the time that LLVM's loop passes take within bounds.
+// Decides whether LLVM's loop passes run, since they take quadratic time in the number of loops and of their exits.
 #include "lower/lowering.h"
 
 struct loop_census {
@@ -48,18 +48,14 @@ static void hide_start(struct lowering *lowering, const struct loop_census *cens
     }
 }
 
-bool prepare_loop_passes(struct lowering *lowering, LLVMValueRef function)
+void budget_loops(struct lowering *lowering, LLVMValueRef function)
 {
     enum { LONGEST_CHAIN = 12 };
-    struct arena arena = {0};
-    struct loop_census census = count_loops(&arena, function);
-    // A driver makes up for most of what is skipped.
-    unsigned most_loops = lowering->target->emits_machine_code ? 256 : 96;
-    bool is_worthwhile = census.loop_count && census.loop_count <= most_loops && !census.has_crowded_block;
-    if (is_worthwhile && census.loop_count > LONGEST_CHAIN)
+    struct loop_census census = count_loops(&lowering->scratch, function);
+    lowering->has_loops =
+        census.loop_count && census.loop_count <= lowering->target->most_optimised_loops && !census.has_crowded_block;
+    if (lowering->has_loops && census.loop_count > LONGEST_CHAIN)
         vector_for_each (phi, &census.header_phis)
             if (is_integer_type(LLVMTypeOf(*phi)))
                 hide_start(lowering, &census, *phi);
-    arena_free(&arena);
-    return is_worthwhile;
 }

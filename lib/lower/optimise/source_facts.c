@@ -12,15 +12,16 @@ static unsigned narrow_access_width(LLVMValueRef pointer, uint64_t bytes, unsign
     return (low_bits & 1 ? 8 : 0) | (low_bits & 2 ? 16 : 0);
 }
 
-static unsigned widths_for_memory(struct lowering *lowering, LLVMValueRef instruction)
+static unsigned widths_for_memory(LLVMModuleRef module, LLVMValueRef instruction)
 {
     if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction))
-        return narrow_access_width(accessed_pointer(instruction), accessed_bytes(lowering->layout, instruction),
+        return narrow_access_width(accessed_pointer(instruction),
+                                   accessed_bytes(LLVMGetModuleDataLayout(module), instruction),
                                    LLVMGetAlignment(instruction));
     unsigned widths = 0;
     for (unsigned i = 0; LLVMIsAMemIntrinsic(instruction) && i < 2; i++) {
         LLVMValueRef pointer = LLVMGetOperand(instruction, i);
-        uint64_t length = ~bridge_known_bits(lowering->module, LLVMGetOperand(instruction, 2)).zeros;
+        uint64_t length = ~bridge_known_bits(module, LLVMGetOperand(instruction, 2)).zeros;
         if (is_pointer_type(LLVMTypeOf(pointer)))
             widths |= narrow_access_width(pointer, length, argument_alignment(instruction, i));
     }
@@ -37,12 +38,23 @@ static unsigned widths_for_value(LLVMValueRef instruction)
     return is_needed && is_power_of_two(bits) ? bits : 0;
 }
 
-unsigned integer_widths_needed(struct lowering *lowering, LLVMValueRef function)
+static unsigned integer_widths_needed(LLVMModuleRef module, LLVMValueRef function)
 {
     unsigned widths = 0;
     for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
         widths |= widths_for_value(parameter);
     for_each_instruction_in_function (instruction, function)
-        widths |= widths_for_value(instruction) | widths_for_memory(lowering, instruction);
+        widths |= widths_for_value(instruction) | widths_for_memory(module, instruction);
     return widths;
+}
+
+// Every integer width costs a Vulkan capability, so those that the source has no need of are given up.
+bool choose_integer_widths(struct program *program)
+{
+    unsigned needed = 32 | (program->target.flat_global ? program->target.pointer_bits : 0);
+    needed |= program->target.packed_vectors ? 8 | 16 : 0;
+    vector_for_each (kernel, &program->kernels)
+        needed |= integer_widths_needed(program->module, kernel->function);
+    program->target.integer_widths &= needed;
+    return true;
 }

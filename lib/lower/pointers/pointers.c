@@ -255,20 +255,22 @@ static bool lower_module(struct module_memory *memory)
         if (!lower_function(memory, *function))
             return false;
     remove_globals(memory->lowering->module);
-    return finish_pass(memory->lowering->program, "lower-pointers");
+    return true;
 }
 
-bool lower_pointers(struct lowering *lowering)
+bool lower_pointers(struct program *program)
 {
-    const struct target *target = lowering->target;
+    struct lowering lowering = begin_lowering(program);
+    const struct target *target = &program->target;
     struct module_memory memory = {
-        .lowering = lowering,
+        .lowering = &lowering,
         .placements.arena = &memory.arena,
         .null_object = target->flat_global ? SPACE_GLOBAL : OBJECT_NULL,
         .next_address = FIRST_ADDRESS,
-        .offset_type = integer_type(lowering, target->flat_global ? target->pointer_bits : 32),
+        .offset_type = integer_type(&lowering, target->flat_global ? target->pointer_bits : 32),
     };
     bool succeeded = lower_module(&memory);
     arena_free(&memory.arena);
+    end_lowering(&lowering);
     return succeeded;
 }

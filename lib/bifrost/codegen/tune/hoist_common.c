@@ -1,6 +1,6 @@
 // Moves arithmetic that both sides of a branch do to before it, in whatever order they do it. A warp that splits would
 // otherwise do it twice.
-#include "lower/lowering.h"
+#include "bifrost/codegen/tune/tune.h"
 
 static bool is_only_entered_once(LLVMBasicBlockRef block)
 {

@@ -3,8 +3,8 @@
 // Each offset is expanded to a polynomial. Terms that always occur together are summed first, and these groups are
 // added from the least often changing and most widely shared on, with the constant last. An offset that is close to an
 // earlier one is made from that instead. LLVM's reassociation sees one expression at a time, and cannot do this.
-#include "lower/lowering.h"
-#include "lower/optimise/polynomial.h"
+#include "bifrost/codegen/tune/polynomial.h"
+#include "bifrost/codegen/tune/tune.h"
 
 #include <stdlib.h>
 #include <string.h>

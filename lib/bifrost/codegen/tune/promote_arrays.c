@@ -1,6 +1,6 @@
 // Makes a small private array that is indexed at run time into one vector, which SROA then keeps in registers.
 // An access becomes a chain of selects, which is far cheaper than a trip to memory.
-#include "lower/lowering.h"
+#include "bifrost/codegen/tune/tune.h"
 
 enum { MOST_WORDS = 16 };
 

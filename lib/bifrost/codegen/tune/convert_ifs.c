@@ -1,7 +1,7 @@
 // Replaces short conditional code by selects, and chains of cheap tests by one branch.
 // A warp whose threads disagree runs both sides anyway, and each branch ends a clause, so this goes much further than
 // LLVM's own folding.
-#include "lower/lowering.h"
+#include "bifrost/codegen/tune/tune.h"
 
 #include <string.h>
 

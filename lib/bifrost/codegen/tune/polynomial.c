@@ -1,4 +1,4 @@
-#include "lower/optimise/polynomial.h"
+#include "bifrost/codegen/tune/polynomial.h"
 
 #include <string.h>
 

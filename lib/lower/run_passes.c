@@ -1,0 +1,97 @@
+// Runs a target's pass table, up to the back end's own rows.
+#include "lower/pass_table.h"
+
+#include <assert.h>
+
+static bool is_wanted(const struct lowering *lowering, const struct pass *pass, LLVMValueRef function, bool has_changed)
+{
+    unsigned met = (lowering->program->options.optimisation_level ? OPTIMISING : 0) |
+                   (lowering->has_loops ? HAS_LOOPS : 0) | (has_changed ? CHANGED_ABOVE : 0) | HAS_ARRAYS;
+    return !(pass->conditions & ~met) && (!(pass->conditions & HAS_ARRAYS) || has_opcode(function, LLVMAlloca)) &&
+           (!pass->test || pass->test(lowering, function));
+}
+
+static bool is_listed(const struct pass *row, unsigned pass)
+{
+    const unsigned *listed = row->llvm;
+    while (*listed != PASS_END && *listed != pass)
+        listed++;
+    return *listed == pass;
+}
+
+bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const unsigned *passes)
+{
+    bool has_changed = false;
+    for (; *passes != PASS_END; passes++) {
+        assert(is_listed(lowering->program->running_pass, *passes));
+        has_changed |= bridge_run_pass(lowering->runner, function, *passes);
+    }
+    bridge_forget_analyses(lowering->runner);
+    return has_changed;
+}
+
+static bool run_on_function(struct lowering *lowering, const struct pass *heading, const struct pass *end,
+                            LLVMValueRef function)
+{
+    bool has_changed = lowering->has_loops = false;
+    if (!is_wanted(lowering, heading, function, has_changed))
+        return true;
+    for (const struct pass *pass = heading + 1; pass < end; pass++) {
+        bool runs = is_wanted(lowering, pass, function, has_changed);
+        has_changed = false;
+        if (!runs)
+            continue;
+        lowering->program->running_pass = pass;
+        if (pass->on_function)
+            pass->on_function(lowering, function);
+        else
+            has_changed = run_llvm_passes(lowering, function, pass->llvm);
+        arena_free(&lowering->scratch);
+        if (!finish_pass(lowering->program, pass, function))
+            return false;
+    }
+    return true;
+}
+
+static bool is_in_scope(enum pass_scope scope, LLVMValueRef function)
+{
+    return scope == EACH_KERNEL ? is_kernel(function) : scope == EACH_FUNCTION || !is_library_function(function);
+}
+
+static bool run_on_each_function(struct lowering *lowering, const struct pass *heading, const struct pass *end)
+{
+    for_each_function (function, lowering->module)
+        if (!LLVMIsDeclaration(function) && is_in_scope(heading->scope, function) &&
+            !run_on_function(lowering, heading, end, function))
+            return false;
+    return true;
+}
+
+static bool run_rows(struct lowering *lowering)
+{
+    struct program *program = lowering->program;
+    const struct pass *pass = program->target.passes;
+    while (pass->scope != EACH_IN_BACK_END) {
+        const struct pass *next = pass + 1;
+        if (pass->scope) {
+            while (!next->scope && !next->on_module)
+                next++;
+            if (!run_on_each_function(lowering, pass, next))
+                return false;
+        } else {
+            program->running_pass = pass;
+            if ((pass->on_module && !pass->on_module(program)) || !finish_pass(program, pass, NULL))
+                return false;
+        }
+        pass = next;
+    }
+    return true;
+}
+
+bool run_passes(struct program *program)
+{
+    struct lowering lowering = begin_lowering(program);
+    bool succeeded = run_rows(&lowering);
+    end_lowering(&lowering);
+    return succeeded;
+}

@@ -1,0 +1,117 @@
+// All that happens to a module on its way to SPIR-V, in order. lower/pass_table.h explains the notation.
+// A Vulkan driver optimises again, so this does only what a driver cannot.
+#include "spirv/passes.h"
+#include "builtins/builtins.h"
+#include "lower/pass_table.h"
+#include "lower/printf.h"
+
+static bool wants_zeros(const struct lowering *lowering, LLVMValueRef function)
+{
+    (void)function;
+    return !lowering->program->options.leaves_variables_unset;
+}
+
+static bool has_logical_addressing(const struct lowering *lowering, LLVMValueRef function)
+{
+    (void)function;
+    return !lowering->target->flat_global;
+}
+
+static bool has_arrays_or_pragmas(const struct lowering *lowering, LLVMValueRef function)
+{
+    (void)lowering;
+    for_each_block (block, function)
+        if (loop_hints(block))
+            return true;
+    return has_opcode(function, LLVMAlloca);
+}
+
+// InstCombine is slow, and a driver has its own. Ours pays when it can read a private copy of a constant array from
+// the original, narrow a 64-bit size_t, or drop our guard against a zero divisor, which hides that a shift will do.
+static bool gains_from_instcombine(const struct lowering *lowering, LLVMValueRef function)
+{
+    for_each_instruction_in_function (instruction, function) {
+        LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+        if (opcode == LLVMAlloca ||
+            ((opcode == LLVMUDiv || opcode == LLVMURem) && !LLVMIsConstant(LLVMGetOperand(instruction, 1))))
+            return true;
+    }
+    return lowering->target->pointer_bits == 64;
+}
+
+// clang-format off
+const struct pass spirv_passes[] = {
+    // From source to whole kernels. What OpenCL promises and LLVM does not is pinned down first, on Clang's own output.
+    {"frontend", BY_DRIVER},                                        // Clang parses each input, and they are linked
+    {"find-kernels", MODULE(find_kernels)},                         // reads signatures, and drops what no kernel reaches
+    {"link-builtins", MODULE(link_builtins)},                       // expands OpenCL C's library, or loads it
+    {"keep-loop-bodies", MODULE(keep_loop_bodies)},                 // subgroup operations and locks stay in their loops
+    {FOR_EACH(SOURCE_FUNCTION)},
+    {"store-components", FUNCTION(store_components)},               // p->x = v must not rewrite p->y
+    {"pin-unspecified-values", FUNCTION(pin_unspecified_values)},   // x / 0 is some value, not undefined behaviour
+    {"zero-variables", FUNCTION(zero_variables), WHEN(wants_zeros)}, // as clspv does, and kernels may lean on it
+    {"promote-counters", FUNCTION(promote_counters)},               // before SROA, which is quadratic in long functions
+    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // shared callees are simplified first
+
+    // Values leave memory at every level, so that each pointer has few objects that it can reach.
+    {FOR_EACH(KERNEL)},
+    {"promote-variables", LLVM(SROA, EARLY_CSE, SIMPLIFYCFG)},
+    {"promote-pointees", LLVM(SROA), IF(HAS_ARRAYS)},               // variables whose addresses were in variables
+    {"infer-address-spaces", LLVM(INFER_ADDRESS_SPACES, SROA), WHEN(has_generic_pointers)},
+    {"describe-kernel", FUNCTION(describe_kernel)},                 // tells LLVM alignments and the ranges of ids
+    {"guard-half-overflow", FUNCTION(guard_half_overflow)},         // before any InstCombine, ours or a driver's
+    {"promote-arguments", LLVM(SROA), IF(HAS_ARRAYS)},              // describe-kernel copied the structs that are written
+    {"refuse-buffer-comparisons", FUNCTION(refuse_buffer_comparisons), WHEN(has_logical_addressing)},
+    {"lower-printf", MODULE(lower_printf)},                         // once formats can be traced to their literals
+    {"choose-integer-widths", MODULE(choose_integer_widths)},       // each costs a capability; before LLVM invents any
+
+    // Keep arrays out of memory, hoist loads from buffers that may alias, and widen accesses.
+    {FOR_EACH(KERNEL), IF(OPTIMISING)},
+    {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
+    {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS), WHEN(has_arrays_or_pragmas)},
+    {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, EARLY_CSE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
+    {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG), WHEN(gains_from_instcombine)},
+    {"hoist", LLVM(LOOP_ROTATE, LICM, SIMPLIFYCFG), IF(HAS_LOOPS)},
+    {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
+    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS)}, // a copy for aligned data
+    {"merge-accesses", FUNCTION(merge_accesses), WITH(LOAD_STORE_VECTORIZER, SIMPLIFYCFG)},
+    {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
+    {"drop-unreached", MODULE(drop_unreached_functions)},
+
+    // Pointers become objects and byte offsets. First go the things that could hide one.
+    {FOR_EACH(FUNCTION)},
+    {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
+    {"expand-llvm-intrinsics", FUNCTION(expand_foreign_intrinsics)}, // those that the lowered form lacks
+    {"expand-memory-functions", FUNCTION(expand_memory_functions)}, // memcpy, memmove and memset
+    {"split-aggregates", FUNCTION(split_aggregates)},               // structs and arrays held as values
+    {"expand-constant-expressions", FUNCTION(expand_constant_expressions)},
+    {"lower-pointers", MODULE(lower_pointers)},
+
+    // The rest is cut down to docs/lowered-form.md.
+    {FOR_EACH(FUNCTION)},
+    {"return-at-unreachable", FUNCTION(return_at_unreachable)},     // a block must end in a branch or a return
+    {"lower-switches", LLVM(LOWER_SWITCH)},
+    {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
+    {"split-aggregates", FUNCTION(split_aggregates)},
+    {"expand-constant-expressions", FUNCTION(expand_constant_expressions)},
+    {"expand-operations", FUNCTION(expand_operations)},             // those that the target declines
+    {"split-vectors", FUNCTION(split_vectors)},                     // to at most four lanes
+    {"split-integers", FUNCTION(split_integers)},                   // to the chosen widths
+    {"share-expressions", LLVM(EARLY_CSE)},                         // splitting repeats much
+    {"form-dot-products", FUNCTION(form_dot_products)},             // four byte products, if the device has them
+    {"make-reducible", FUNCTION(make_reducible), WITH(LOWER_SWITCH)}, // one entry to each cycle, as structure needs
+    {"drop-dead-code", LLVM(ADCE)},
+    {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
+    {"simplify-loops", LLVM(LOOP_SIMPLIFY)},                        // one preheader and one latch each
+    {"return-at-unreachable", FUNCTION(return_at_unreachable)},     // which those may have made again
+    {"drop-guards", FUNCTION(drop_guards)},                         // what only restrained LLVM; no pass of LLVM's follows
+    {"verify", FUNCTION(verify_lowered_form)},
+    {"record-uses", FUNCTION(record_uses)},                         // how each object is accessed, for its declaration
+    {"drop-unreached", MODULE(drop_unreached_functions)},
+
+    {FOR_EACH(IN_BACK_END)},
+    {"emit", BY_DRIVER},                                            // spirv.c: layout, structured control flow, reflection
+};
+// clang-format on
+
+const uint32_t spirv_pass_count = COUNT_OF(spirv_passes);
