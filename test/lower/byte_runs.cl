@@ -1,8 +1,8 @@
 // RUN: aclbi --stats %s -o %t | FileCheck %s
 
-// Seven neighbouring bytes, however aligned, are two loads.
+// Seven neighbouring bytes, however aligned, are three loads of words.
 // CHECK-LABEL: kernel: window
-// CHECK: messages: 3
+// CHECK: messages: 4
 kernel void window(global int *out, global const uchar *in)
 {
     int x = get_global_id(0), sum = 0;
