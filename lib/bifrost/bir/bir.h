@@ -209,7 +209,7 @@ static inline bool bir_is_copy(const struct bir_instr *instr)
 }
 
 // Whether its result depends on which threads run it together.
-static inline bool bir_crosses_lanes(const struct bir_instr *instr)
+static inline bool bir_is_convergent(const struct bir_instr *instr)
 {
     return instr->opcode == BI_OP_CLPER_I32 || instr->opcode == BI_OP_CLPER_OLD_I32 || instr->opcode == BI_OP_WMASK;
 }
@@ -217,7 +217,7 @@ static inline bool bir_crosses_lanes(const struct bir_instr *instr)
 // Whether it gives the same result wherever its sources are at hand, and does nothing else.
 static inline bool bir_is_arithmetic(const struct bir_instr *instr)
 {
-    return instr->result_count && !bir_is_message(instr) && !bir_crosses_lanes(instr);
+    return instr->result_count && !bir_is_message(instr) && !bir_is_convergent(instr);
 }
 
 static inline struct bir_instr *bir_branch_of(const struct bir_block *block)

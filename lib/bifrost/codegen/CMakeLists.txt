@@ -7,11 +7,12 @@ aclc_component(bifrost_codegen
     emit/pack.c
     emit/scoreboard.c
     emit/statistics.c
+    registers/assign.c
     registers/coalesce.c
     registers/control_flow.c
     registers/next_use.c
     registers/order.c
-    registers/registers.c
+    registers/plan.c
     registers/spill.c
     registers/spill_edges.c
     registers/spill_slots.c

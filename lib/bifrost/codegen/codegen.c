@@ -1,7 +1,6 @@
 // Runs the back end's rows of the pass table on each kernel, on several threads if asked, and gathers the results.
 #include "bifrost/codegen/codegen.h"
 
-#include "bifrost/bir/liveness.h"
 #include "bifrost/codegen/emit/describe.h"
 #include "bifrost/codegen/emit/pack.h"
 #include "bifrost/codegen/select/select.h"
@@ -9,23 +8,6 @@
 #include "lower/pass_table.h"
 #include "support/numbers.h"
 #include "support/threads.h"
-
-// Twice the threads are worth recomputing up to this share of a kernel's work.
-#define MAX_RECOMPUTED_SHARE 0.2
-
-// One way to try to fit the registers. Values that stay in temporaries make room, and groups waste some, so only
-// assigning them tells.
-struct register_plan {
-    unsigned registers;
-    unsigned spill_limit, schedule_limit;
-    bool copies_staging;
-};
-
-static const struct register_plan plans[] = {
-    {32, 34, 30, false}, {32, 32, 26, false}, {32, 30, 0, false}, {32, 28, 0, true}, // never spill to memory
-    {64, 64, 60, false}, {64, 61, 54, false}, {64, 58, 0, false}, {64, 54, 0, true},
-    {64, 46, 0, true},   {64, 36, 0, true},   {64, 24, 0, true},  {64, 12, 0, true},
-};
 
 // One kernel. Between selection and packing it changes nothing outside itself, so that part may run on any thread.
 struct job {
@@ -62,7 +44,7 @@ static bool run_bir_pass(struct job *job, const struct pass *pass)
         succeeded = step->on_attempt(&job->attempt);
     else
         step->on_function(job->attempt.function);
-    job->has_left_ssa |= step->on_function == leave_ssa;
+    job->has_left_ssa |= step->on_function == bir_leave_ssa;
     if (!succeeded) // the time still counts
         charge_time_to_pass(job->program, pass);
     return succeeded && finish_bir_pass(job, pass);
@@ -85,71 +67,19 @@ static bool try_plan(struct job *job)
     return true;
 }
 
-bool spill_for_plan(struct register_attempt *attempt)
-{
-    bool may_use_memory = attempt->plan->registers == BI_REGISTER_COUNT;
-    if (attempt->pressure <= attempt->plan->spill_limit)
-        return true;
-    if (!spill(attempt->function, attempt->plan->spill_limit, may_use_memory, &attempt->spills) ||
-        (!may_use_memory && attempt->spills.recomputed_share > MAX_RECOMPUTED_SHARE))
-        return false;
-    remove_dead_code(attempt->function);
-    return true;
-}
-
-bool group_staging_for_plan(struct register_attempt *attempt)
-{
-    group_staging(attempt->function, attempt->plan->copies_staging);
-    return true;
-}
-
-bool schedule_for_plan(struct register_attempt *attempt)
-{
-    schedule(attempt->function, attempt->plan->schedule_limit, attempt->effort);
-    return true;
-}
-
-bool assign_registers_for_plan(struct register_attempt *attempt)
-{
-    return assign_registers(attempt->function,
-                            attempt->plan->registers == BI_REGISTER_COUNT ? UINT64_MAX : BI_HALF_REGISTER_FILE);
-}
-
-static uint32_t highest_pressure(struct bir_function *function)
-{
-    bir_compute_liveness(function);
-    struct bir_live_set live = bir_new_live_set(function);
-    uint32_t highest = 0;
-    bir_for_each_block (block, function) {
-        uint32_t pressure = bir_block_pressure(block, &live);
-        highest = MAX(highest, pressure);
-    }
-    return highest;
-}
-
 // Returns a scheduled copy, in `arena`, that has its registers.
 static struct bir_function *fit_registers(struct job *job, struct bir_function *function, struct arena *arena)
 {
-    uint32_t pressure = highest_pressure(function);
-    bool may_halve = function->gpu->has_32_register_mode && pressure <= 2 * BI_REGISTER_COUNT;
-    BIR_FOR_EACH_ITEM (plan, plans, COUNT_OF(plans)) {
-        if (plan->registers < BI_REGISTER_COUNT && !may_halve)
-            continue;
+    job->attempt = bir_first_attempt(function, job->program->options.optimisation_level > 0);
+    do {
         arena_free(arena);
-        struct bir_function *attempt = bir_clone(function, arena);
-        job->output.register_count = plan->registers;
-        job->attempt = (struct register_attempt){.function = attempt,
-                                                 .plan = plan,
-                                                 .pressure = pressure,
-                                                 .effort = job->program->options.optimisation_level > 0};
+        job->attempt.function = bir_clone(function, arena);
+        job->output.register_count = job->attempt.plan->registers;
         if (try_plan(job))
-            return attempt;
-        if (job->fault)
-            return NULL;
-        // A plan that the spiller refused leaves no hope for stricter ones.
-        may_halve &= attempt->registers != NULL;
-    }
-    job->fault = "no assignment of registers was found";
+            return job->attempt.function;
+    } while (!job->fault && bir_next_attempt(&job->attempt));
+    if (!job->fault)
+        job->fault = "no assignment of registers was found";
     return NULL;
 }
 
@@ -204,7 +134,7 @@ static bool finish_job(struct job *job, struct bi_binary *binary, struct bytes *
         return report_unsupported(program, job->kernel->function, "internal error: %s", job->fault);
     charge_time_to_pass(program, find_pass(&program->target, "emit"));
     if (statistics)
-        print_statistics(statistics, job->function, &job->output, &job->attempt.spills);
+        describe_statistics(statistics, job->function, &job->output, &job->attempt.spills);
     vector_push(program->arena, &binary->kernels, job->output);
     return within_limits(job) &&
            (!program->options.verify_each || bi_check_kernel(binary->gpu, &job->output, program->diagnostics));

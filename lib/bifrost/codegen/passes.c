@@ -126,20 +126,20 @@ const struct pass bifrost_passes[] = {
     // BIR: the hardware's own operations. With -j, kernels go through these on several threads.
     {FOR_EACH(IN_BACK_END)},
     {"select", BY_DRIVER},                                          // orders the blocks, and translates each instruction
-    {"drop-unread", BIR(remove_dead_code)},                         // so that the rewrites count only real uses
-    {"rewrite", BIR(rewrite_instructions)},                         // folds lanes, signs and clamps into free modifiers
-    {"dead-code", BIR(remove_dead_code)},
-    {"balance", BIR(balance_units)},                                // hashes would leave the ADD unit idle
-    {"legalise", BIR(legalise_operands)},                           // each instruction then fits a tuple alone
-    {"hoist-selected", BIR(hoist_invariants)},                      // invariants that LLVM never saw
-    {"order", BIR(order_for_pressure)},                             // the spiller and the scheduler start from this order
-    {"leave-ssa", BIR(leave_ssa)},                                  // phis merge with their sources, or become moves
+    {"drop-unread", BIR(bir_remove_dead_code)},                         // so that the rewrites count only real uses
+    {"rewrite", BIR(bir_rewrite_instructions)},                         // folds lanes, signs and clamps into free modifiers
+    {"dead-code", BIR(bir_remove_dead_code)},
+    {"balance", BIR(bir_balance_units)},                                // hashes would leave the ADD unit idle
+    {"legalise", BIR(bir_legalise_operands)},                           // each instruction then fits a tuple alone
+    {"hoist-selected", BIR(bir_hoist_invariants)},                      // invariants that LLVM never saw
+    {"order", BIR(bir_order_for_pressure)},                             // the spiller and the scheduler start from this order
+    {"leave-ssa", BIR(bir_leave_ssa)},                                  // phis merge with their sources, or become moves
     // The rest is tried on a copy under one plan after another, each with fewer live values, until the registers fit.
-    {"spill", PLANNED(spill_for_plan)},                             // or recompute, until few enough values are live
-    {"group-staging", PLANNED(group_staging_for_plan)},             // a message's data takes consecutive registers
-    {"finish-branches", BIR(finish_control_flow)},                  // nothing is inserted after this
-    {"schedule", PLANNED(schedule_for_plan)},                       // tuples and clauses
-    {"assign-registers", PLANNED(assign_registers_for_plan)},       // a value that lives for one tuple needs none
+    {"spill", PLANNED(bir_spill)},                             // or recompute, until few enough values are live
+    {"group-staging", PLANNED(bir_group_staging)},             // a message's data takes consecutive registers
+    {"finish-branches", BIR(bir_finish_control_flow)},                  // nothing is inserted after this
+    {"schedule", PLANNED(bir_schedule)},                       // tuples and clauses
+    {"assign-registers", PLANNED(bir_assign_registers)},       // a value that lives for one tuple needs none
     {"emit", BY_DRIVER},                                            // places the waits, packs clauses, writes the file
 };
 // clang-format on

@@ -6,41 +6,44 @@
 
 // On SSA. Selection itself is in select.h.
 bool lay_out_blocks(struct bir_function *function); // may fail on a graph that is not reducible
-void rewrite_instructions(struct bir_function *function);
-void remove_dead_code(struct bir_function *function); // also after SSA
-void balance_units(struct bir_function *function);
-void legalise_operands(struct bir_function *function);
-void hoist_invariants(struct bir_function *function);
-void order_for_pressure(struct bir_function *function);
-void leave_ssa(struct bir_function *function);
+void bir_rewrite_instructions(struct bir_function *function);
+void bir_remove_dead_code(struct bir_function *function); // also after SSA
+void bir_balance_units(struct bir_function *function);
+void bir_legalise_operands(struct bir_function *function);
+void bir_hoist_invariants(struct bir_function *function);
+void bir_order_for_pressure(struct bir_function *function);
+void bir_leave_ssa(struct bir_function *function);
 
-// These run once for each attempt at fitting the registers.
+struct register_plan {
+    unsigned registers;      // 32 or 64. With 32, values may be computed again, but nothing goes to memory
+    unsigned spill_limit;    // on the values live at once
+    unsigned schedule_limit; // likewise, where the scheduler moves an instruction ahead of its turn
+    bool copies_staging;     // a wide message has values of its own, which live only briefly
+};
+
 struct spill_counts {
     uint32_t stores, loads;
-    double recomputed_share; // of the kernel's estimated work
 };
-// Fails, leaving the function unusable, if it needs memory and may not use it.
-bool spill(struct bir_function *function, unsigned limit, bool may_use_memory, struct spill_counts *counts);
-void assign_spill_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts);
-// With `copies_all`, a wide message has values of its own, which live only briefly.
-void group_staging(struct bir_function *function, bool copies_all);
-void finish_control_flow(struct bir_function *function);
-// Keeps at most `limit` values live, or as many as the present order does. `effort` is 0 for one try at each block.
-void schedule(struct bir_function *function, unsigned limit, unsigned effort);
-bool assign_registers(struct bir_function *function, uint64_t available);
 
-// One try at fitting the registers, and the passes above as its plan asks for them. Each returns whether to go on.
+// One try at fitting the registers, on a copy of the function.
 struct register_attempt {
     struct bir_function *function;
     const struct register_plan *plan;
     uint32_t pressure; // the most values live at once, before spilling
-    unsigned effort;
+    unsigned effort;   // 0 for one try at scheduling each block
     struct spill_counts spills;
 };
-bool spill_for_plan(struct register_attempt *attempt);
-bool group_staging_for_plan(struct register_attempt *attempt);
-bool schedule_for_plan(struct register_attempt *attempt);
-bool assign_registers_for_plan(struct register_attempt *attempt);
+
+// These leave `function` to the caller. The second fails if no plan is left.
+struct register_attempt bir_first_attempt(struct bir_function *function, unsigned effort);
+bool bir_next_attempt(struct register_attempt *attempt);
+
+// These run once for each attempt, and return whether it can go on.
+bool bir_spill(struct register_attempt *attempt);
+bool bir_group_staging(struct register_attempt *attempt);
+void bir_finish_control_flow(struct bir_function *function);
+bool bir_schedule(struct register_attempt *attempt);
+bool bir_assign_registers(struct register_attempt *attempt);
 
 // What a row of the pass table runs in the back end: one of the two.
 struct bir_pass {
@@ -49,7 +52,7 @@ struct bir_pass {
 };
 
 // How much more often a block is guessed to run than the entry.
-static inline double block_weight(const struct bir_block *block)
+static inline double bir_block_weight(const struct bir_block *block)
 {
     return (double)(1u << 3 * (block->loop_depth < 6 ? block->loop_depth : 6));
 }

@@ -1,7 +1,7 @@
 // Says why a job stopped.
 #include "bifrost/sim/machine.h"
 
-bool sim_fail(struct machine *machine, enum bi_job_status status, const char *format, ...)
+bool sim_fail(struct sim_machine *machine, enum bi_job_status status, const char *format, ...)
 {
     if (machine->status)
         return false;
@@ -13,7 +13,7 @@ bool sim_fail(struct machine *machine, enum bi_job_status status, const char *fo
     return report_error(machine->diagnostics, "%s: %s", machine->program.name, text);
 }
 
-bool sim_fail_lane(struct machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
+bool sim_fail_lane(struct sim_machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
 {
     if (machine->status)
         return false;
@@ -33,7 +33,7 @@ bool sim_fail_lane(struct machine *machine, unsigned lane, enum bi_rule rule, co
                           id[2], text);
 }
 
-bool sim_require_defined(struct machine *machine, const struct sim_value *value, const char *use)
+bool sim_require_defined(struct sim_machine *machine, const struct sim_value *value, const char *use)
 {
     unsigned lanes = value->undefined_lanes & machine->active;
     return !lanes || sim_fail_lane(machine, (unsigned)__builtin_ctz(lanes), BI_RULE_UNDEFINED_VALUE,

@@ -7,12 +7,12 @@
 
 #include <math.h>
 
-static unsigned first_lane(const struct machine *machine)
+static unsigned first_lane(const struct sim_machine *machine)
 {
     return (unsigned)__builtin_ctz(machine->active);
 }
 
-static bool fetch_descriptor(struct machine *machine, void *copy, size_t size, uint64_t table, uint32_t index,
+static bool fetch_descriptor(struct sim_machine *machine, void *copy, size_t size, uint64_t table, uint32_t index,
                              uint32_t count, const char *what)
 {
     const uint8_t *data = index < count ? sim_find_memory(machine, table + index * size, size) : NULL;
@@ -23,25 +23,25 @@ static bool fetch_descriptor(struct machine *machine, void *copy, size_t size, u
     return true;
 }
 
-static bool require_descriptor(struct machine *machine, bool is_modelled, const char *what)
+static bool require_descriptor(struct sim_machine *machine, bool is_modelled, const char *what)
 {
     return is_modelled || sim_fail_lane(machine, first_lane(machine), BI_NO_RULE, "uses %s of an unknown kind", what);
 }
 
-static bool require_aligned(struct machine *machine, uint64_t address, uint32_t row_stride, uint32_t slice_stride)
+static bool require_aligned(struct sim_machine *machine, uint64_t address, uint32_t row_stride, uint32_t slice_stride)
 {
     return (address | row_stride | slice_stride) % BI_IMAGE_ALIGNMENT == 0 ||
            sim_fail_lane(machine, first_lane(machine), BI_RULE_ADDRESS,
                          "uses an image whose rows are not aligned to 64 bytes");
 }
 
-static bool decode_format(struct machine *machine, uint32_t word, struct sim_format *format)
+static bool decode_format(struct sim_machine *machine, uint32_t word, struct sim_format *format)
 {
     return require_descriptor(machine, sim_decode_format(word, machine->request->gpu->architecture, format),
                               "a pixel format");
 }
 
-static bool require_sources(const struct sim_step *step, struct machine *machine)
+static bool require_sources(const struct sim_step *step, struct sim_machine *machine)
 {
     for (unsigned i = 0; i < 3; i++)
         if (!sim_require_defined(machine, step->sources[i], "an image coordinate"))
@@ -55,14 +55,14 @@ static void set_staging(const struct sim_message *message, unsigned lane, const 
         sim_set_lane(&message->staging[i], lane, words[i], 0);
 }
 
-static uint8_t *texel_memory(struct machine *machine, unsigned lane, uint64_t address, const struct sim_format *format,
-                             bool writes)
+static uint8_t *texel_memory(struct sim_machine *machine, unsigned lane, uint64_t address,
+                             const struct sim_format *format, bool writes)
 {
     sim_touch_line(machine, address);
     return sim_lane_memory(machine, lane, address, format->bytes, writes);
 }
 
-static bool fetch_attribute(const struct sim_step *step, struct machine *machine, struct bi_attribute *attribute,
+static bool fetch_attribute(const struct sim_step *step, struct sim_machine *machine, struct bi_attribute *attribute,
                             struct bi_attribute_buffer *buffer)
 {
     const uint32_t *indices = step->sources[2]->lanes;
@@ -80,7 +80,7 @@ static bool fetch_attribute(const struct sim_step *step, struct machine *machine
                               "an attribute buffer");
 }
 
-static bool find_texels(const struct sim_step *step, struct machine *machine, uint32_t *format, uint64_t *addresses)
+static bool find_texels(const struct sim_step *step, struct sim_machine *machine, uint32_t *format, uint64_t *addresses)
 {
     struct bi_attribute attribute = {0};
     struct bi_attribute_buffer buffer = {0};
@@ -100,7 +100,7 @@ static bool find_texels(const struct sim_step *step, struct machine *machine, ui
     return true;
 }
 
-void sim_read_image(const struct sim_step *step, struct machine *machine)
+void sim_read_image(const struct sim_step *step, struct sim_machine *machine)
 {
     struct sim_access access = {0};
     struct sim_format format;
@@ -119,7 +119,7 @@ void sim_read_image(const struct sim_step *step, struct machine *machine)
 }
 
 // The third word that it returns is opaque to a kernel. Ours is the pixel format.
-void sim_locate_texel(const struct sim_step *step, struct machine *machine)
+void sim_locate_texel(const struct sim_step *step, struct sim_machine *machine)
 {
     uint64_t addresses[SIM_LANES];
     uint32_t format = 0;
@@ -130,7 +130,7 @@ void sim_locate_texel(const struct sim_step *step, struct machine *machine)
                     (uint32_t[]){(uint32_t)addresses[lane], (uint32_t)(addresses[lane] >> 32), format});
 }
 
-void sim_store_texel(const struct sim_step *step, struct machine *machine)
+void sim_store_texel(const struct sim_step *step, struct sim_machine *machine)
 {
     struct sim_access access = {.writes = true};
     if (!require_sources(step, machine))
@@ -153,7 +153,7 @@ void sim_store_texel(const struct sim_step *step, struct machine *machine)
 }
 
 struct sampling {
-    struct machine *machine;
+    struct sim_machine *machine;
     struct bi_texture_operation operation;
     struct bi_texture texture;
     struct bi_sampler_descriptor sampler;
@@ -256,7 +256,7 @@ static void pack_halves(uint32_t components[4])
 
 static bool fetch_sampling_state(struct sampling *sampling)
 {
-    struct machine *machine = sampling->machine;
+    struct sim_machine *machine = sampling->machine;
     const struct bi_texture *texture = &sampling->texture;
     if (!fetch_descriptor(machine, &sampling->texture, sizeof *texture, machine->job.textures,
                           sampling->operation.texture, machine->state.texture_count, "texture") ||
@@ -277,7 +277,7 @@ static bool fetch_sampling_state(struct sampling *sampling)
            decode_format(machine, texture->format, &sampling->format);
 }
 
-void sim_sample(const struct sim_step *step, struct machine *machine)
+void sim_sample(const struct sim_step *step, struct sim_machine *machine)
 {
     const struct sim_message *message = step->message;
     struct sampling sampling = {.machine = machine};

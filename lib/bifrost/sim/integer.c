@@ -183,7 +183,7 @@ static unsigned subgroup_size(uint32_t modifiers)
     return variant == BI_SUBGROUP2 ? 2 : variant == BI_SUBGROUP8 ? 8 : 4;
 }
 
-static void read_other_lane(const struct sim_step *step, struct machine *machine)
+static void read_other_lane(const struct sim_step *step, struct sim_machine *machine)
 {
     unsigned last = subgroup_size(step->parameter) - 1;
     for (unsigned lane = 0; lane < SIM_LANES; lane++) {
@@ -193,7 +193,7 @@ static void read_other_lane(const struct sim_step *step, struct machine *machine
     }
 }
 
-static void ballot(const struct sim_step *step, struct machine *machine)
+static void ballot(const struct sim_step *step, struct sim_machine *machine)
 {
     unsigned size = subgroup_size(step->parameter), votes = 0;
     for_each_lane (lane, machine->active)

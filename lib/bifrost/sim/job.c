@@ -7,7 +7,7 @@
 
 #define REQUIRE(condition, ...) ((condition) || sim_fail(machine, BI_JOB_CONFIGURATION_FAULT, __VA_ARGS__))
 
-static bool fetch(struct machine *machine, void *copy, uint64_t address, size_t size, unsigned alignment,
+static bool fetch(struct sim_machine *machine, void *copy, uint64_t address, size_t size, unsigned alignment,
                   const char *what)
 {
     const uint8_t *data = sim_find_memory(machine, address, size);
@@ -17,7 +17,7 @@ static bool fetch(struct machine *machine, void *copy, uint64_t address, size_t 
     return true;
 }
 
-static bool read_range(struct machine *machine)
+static bool read_range(struct sim_machine *machine)
 {
     const struct bi_job *job = &machine->job;
     const unsigned shifts[] = {
@@ -43,7 +43,7 @@ static bool read_range(struct machine *machine)
 }
 
 // Hardware spreads these areas over its cores and resident threads. We use the start of each for the running group.
-static bool read_local_storage(struct machine *machine)
+static bool read_local_storage(struct sim_machine *machine)
 {
     struct bi_local_storage storage;
     if (!fetch(machine, &storage, machine->job.local_storage, sizeof storage, BI_DESCRIPTOR_ALIGNMENT,
@@ -73,7 +73,7 @@ static bool read_local_storage(struct machine *machine)
     return true;
 }
 
-static bool read_state(struct machine *machine)
+static bool read_state(struct sim_machine *machine)
 {
     const struct bi_state *state = &machine->state;
     return fetch(machine, &machine->state, machine->job.state, sizeof *state, BI_DESCRIPTOR_ALIGNMENT,
@@ -86,7 +86,7 @@ static bool read_state(struct machine *machine)
                                         state->push_count * sizeof(uint64_t), 16, "push buffer"));
 }
 
-static bool find_program(struct machine *machine)
+static bool find_program(struct sim_machine *machine)
 {
     const struct bi_state *state = &machine->state;
     const struct sim_region *region = sim_region_below(machine, state->program);
@@ -103,7 +103,7 @@ static bool find_program(struct machine *machine)
     return true;
 }
 
-bool sim_read_job(struct machine *machine)
+bool sim_read_job(struct sim_machine *machine)
 {
     const struct bi_job *job = &machine->job;
     return fetch(machine, &machine->job, machine->request->job, sizeof *job, BI_DESCRIPTOR_ALIGNMENT, "job") &&
@@ -114,7 +114,7 @@ bool sim_read_job(struct machine *machine)
            read_range(machine) && read_state(machine) && read_local_storage(machine) && find_program(machine);
 }
 
-void sim_local_id(const struct machine *machine, uint32_t item, uint32_t id[3])
+void sim_local_id(const struct sim_machine *machine, uint32_t item, uint32_t id[3])
 {
     id[0] = item % machine->local_size[0];
     id[1] = item / machine->local_size[0] % machine->local_size[1];

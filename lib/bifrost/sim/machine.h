@@ -17,9 +17,9 @@ struct sim_value {
     uint32_t undefined_bits[SIM_LANES]; // valid only for those lanes
 };
 
-struct machine;
+struct sim_machine;
 struct sim_step;
-typedef void sim_function(const struct sim_step *step, struct machine *machine);
+typedef void sim_function(const struct sim_step *step, struct sim_machine *machine);
 
 struct sim_message {
     uint16_t opcode;
@@ -89,7 +89,7 @@ struct sim_translation_key {
     uint32_t register_count, push_words, has_barrier, table_error;
 };
 
-struct machine {
+struct sim_machine {
     struct arena *arena; // the translation's
     const struct sim_request *request;
     struct diagnostics *diagnostics;
@@ -140,7 +140,7 @@ static inline void sim_set_lane(struct sim_value *value, unsigned lane, uint32_t
     value->undefined_lanes = (value->undefined_lanes & ~(1u << lane)) | (unsigned)(undefined_bits != 0) << lane;
 }
 
-static inline void sim_touch_line(struct machine *machine, uint64_t address)
+static inline void sim_touch_line(struct sim_machine *machine, uint64_t address)
 {
     uint64_t line = address / SIM_CACHE_LINE;
     for (unsigned i = machine->line_count; i--;)
@@ -150,29 +150,29 @@ static inline void sim_touch_line(struct machine *machine, uint64_t address)
 }
 
 // fault.c. These report the first failure and return false.
-bool sim_fail(struct machine *machine, enum bi_job_status status, const char *format, ...)
+bool sim_fail(struct sim_machine *machine, enum bi_job_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-bool sim_fail_lane(struct machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
+bool sim_fail_lane(struct sim_machine *machine, unsigned lane, enum bi_rule rule, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
-bool sim_require_defined(struct machine *machine, const struct sim_value *value, const char *use);
+bool sim_require_defined(struct sim_machine *machine, const struct sim_value *value, const char *use);
 
 // job.c
-bool sim_read_job(struct machine *machine);
-void sim_local_id(const struct machine *machine, uint32_t item, uint32_t id[3]);
+bool sim_read_job(struct sim_machine *machine);
+void sim_local_id(const struct sim_machine *machine, uint32_t item, uint32_t id[3]);
 
 // translate.c. Decodes and checks the job's code, and fills in the clauses.
-bool sim_translate(struct machine *machine);
+bool sim_translate(struct sim_machine *machine);
 
 // warp.c. Runs until the warp ends, reaches a barrier, fails, or has run about `tuples`. Returns how many it ran.
-uint64_t sim_run_warp(struct machine *machine, struct sim_warp *warp, uint64_t tuples);
+uint64_t sim_run_warp(struct sim_machine *machine, struct sim_warp *warp, uint64_t tuples);
 
 // memory.c
-const struct sim_region *sim_region_below(const struct machine *machine, uint64_t address);
-uint8_t *sim_find_memory(const struct machine *machine, uint64_t address, uint64_t size); // null if not mapped
-uint8_t *sim_lane_memory(struct machine *machine, unsigned lane, uint64_t address, uint32_t size, bool writes);
+const struct sim_region *sim_region_below(const struct sim_machine *machine, uint64_t address);
+uint8_t *sim_find_memory(const struct sim_machine *machine, uint64_t address, uint64_t size); // null if not mapped
+uint8_t *sim_lane_memory(struct sim_machine *machine, unsigned lane, uint64_t address, uint32_t size, bool writes);
 // Checks an access by the active lanes against those still pending (H25), and adds it to them.
-void sim_order_access(struct machine *machine, const struct sim_message *message, struct sim_access *access);
-void sim_wait(struct machine *machine, unsigned slots);
+void sim_order_access(struct sim_machine *machine, const struct sim_message *message, struct sim_access *access);
+void sim_wait(struct sim_machine *machine, unsigned slots);
 sim_function sim_load, sim_store, sim_atomic, sim_finish_atomic, sim_local_address;
 
 // images.c

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-const struct sim_region *sim_region_below(const struct machine *machine, uint64_t address)
+const struct sim_region *sim_region_below(const struct sim_machine *machine, uint64_t address)
 {
     const struct sim_region *regions = machine->request->regions;
     uint32_t low = 0, high = machine->request->region_count;
@@ -33,12 +33,12 @@ static inline uint8_t *within(const struct sim_region *region, uint64_t address,
     return region->data + (address - region->address);
 }
 
-uint8_t *sim_find_memory(const struct machine *machine, uint64_t address, uint64_t size)
+uint8_t *sim_find_memory(const struct sim_machine *machine, uint64_t address, uint64_t size)
 {
     return within(sim_region_below(machine, address), address, size, true);
 }
 
-uint8_t *sim_lane_memory(struct machine *machine, unsigned lane, uint64_t address, uint32_t size, bool writes)
+uint8_t *sim_lane_memory(struct sim_machine *machine, unsigned lane, uint64_t address, uint32_t size, bool writes)
 {
     enum { NEARBY = 1 << 16 };
     const struct sim_region *region = sim_region_below(machine, address);
@@ -55,7 +55,7 @@ uint8_t *sim_lane_memory(struct machine *machine, unsigned lane, uint64_t addres
     return NULL;
 }
 
-static void check_order(struct machine *machine, const struct sim_access *access, const struct sim_access *earlier)
+static void check_order(struct sim_machine *machine, const struct sim_access *access, const struct sim_access *earlier)
 {
     if (!(access->writes || earlier->writes) || access->lowest >= earlier->highest ||
         earlier->lowest >= access->highest)
@@ -69,7 +69,7 @@ static void check_order(struct machine *machine, const struct sim_access *access
                           earlier->clause_offset / BI_QUADWORD_SIZE, earlier->writes ? "writes" : "reads");
 }
 
-void sim_order_access(struct machine *machine, const struct sim_message *message, struct sim_access *access)
+void sim_order_access(struct sim_machine *machine, const struct sim_message *message, struct sim_access *access)
 {
     struct sim_warp *warp = machine->warp;
     if (message->is_awaited && !warp->pending_count)
@@ -93,7 +93,7 @@ void sim_order_access(struct machine *machine, const struct sim_message *message
     warp->pending[is_full ? HALF + warp->replacements++ % HALF : warp->pending_count++] = *access;
 }
 
-void sim_wait(struct machine *machine, unsigned slots)
+void sim_wait(struct sim_machine *machine, unsigned slots)
 {
     struct sim_warp *warp = machine->warp;
     for (unsigned i = warp->pending_count; i--;) {
@@ -103,7 +103,7 @@ void sim_wait(struct machine *machine, unsigned slots)
     }
 }
 
-static bool find_addresses(const struct sim_step *step, struct machine *machine, struct sim_access *access)
+static bool find_addresses(const struct sim_step *step, struct sim_machine *machine, struct sim_access *access)
 {
     const uint32_t *low = step->sources[0]->lanes, *high = step->sources[1]->lanes;
     for (unsigned lane = 0; lane < SIM_LANES; lane++)
@@ -127,7 +127,7 @@ static bool find_addresses(const struct sim_step *step, struct machine *machine,
 }
 
 // The layout of private memory is not public. Its lines are counted as if a warp's lanes took turns every 16 bytes.
-static void count_lines(const struct sim_step *step, struct machine *machine, const struct sim_access *access)
+static void count_lines(const struct sim_step *step, struct sim_machine *machine, const struct sim_access *access)
 {
     bool is_private = (step->parameter & BI_MODE_MASK) == BI_TL;
     uint64_t warp_size = machine->request->gpu->warp_size;
@@ -142,7 +142,8 @@ static void count_lines(const struct sim_step *step, struct machine *machine, co
 }
 
 // Finds the bytes that each active lane accesses.
-static inline bool locate(const struct sim_step *step, struct machine *machine, bool writes, uint8_t *data[SIM_LANES])
+static inline bool locate(const struct sim_step *step, struct sim_machine *machine, bool writes,
+                          uint8_t *data[SIM_LANES])
 {
     struct sim_message *message = step->message;
     struct sim_access access;
@@ -172,7 +173,7 @@ static inline bool locate(const struct sim_step *step, struct machine *machine, 
     return true;
 }
 
-static void load_last_bytes(const struct sim_step *step, struct machine *machine, uint8_t *const *data)
+static void load_last_bytes(const struct sim_step *step, struct sim_machine *machine, uint8_t *const *data)
 {
     uint32_t bytes = step->message->bytes, extension = step->parameter & BI_VARIANT_MASK;
     uint32_t undefined = extension ? 0 : ~all_ones(bytes % 4 * 8);
@@ -186,7 +187,7 @@ static void load_last_bytes(const struct sim_step *step, struct machine *machine
     }
 }
 
-void sim_load(const struct sim_step *step, struct machine *machine)
+void sim_load(const struct sim_step *step, struct sim_machine *machine)
 {
     uint8_t *data[SIM_LANES];
     if (!locate(step, machine, false, data))
@@ -202,7 +203,7 @@ void sim_load(const struct sim_step *step, struct machine *machine)
 }
 
 // Padding and spilled registers may be undefined, but a store that shares nothing else is a mistake.
-static void check_stored_data(const struct sim_message *message, struct machine *machine)
+static void check_stored_data(const struct sim_message *message, struct sim_machine *machine)
 {
     for_each_lane (lane, message->staging->undefined_lanes & machine->active) {
         uint32_t byte = 0;
@@ -213,7 +214,7 @@ static void check_stored_data(const struct sim_message *message, struct machine 
     }
 }
 
-void sim_store(const struct sim_step *step, struct machine *machine)
+void sim_store(const struct sim_step *step, struct sim_machine *machine)
 {
     const struct sim_message *message = step->message;
     uint8_t *data[SIM_LANES];
@@ -265,7 +266,7 @@ static uint32_t seal_of(uint32_t operation, uint32_t first_word)
     return (first_word ^ operation) * 0x9e3779b1 + 1;
 }
 
-static uint32_t update_general(const struct sim_step *step, struct machine *machine, unsigned lane, uint32_t old)
+static uint32_t update_general(const struct sim_step *step, struct sim_machine *machine, unsigned lane, uint32_t old)
 {
     const struct sim_message *message = step->message;
     uint32_t operand = step->sources[2]->lanes[lane];
@@ -286,7 +287,7 @@ static uint32_t update_by_exchange(const struct sim_message *message, unsigned l
     return updated;
 }
 
-void sim_atomic(const struct sim_step *step, struct machine *machine)
+void sim_atomic(const struct sim_step *step, struct sim_machine *machine)
 {
     const struct sim_message *message = step->message;
     uint8_t *data[SIM_LANES];
@@ -303,7 +304,7 @@ void sim_atomic(const struct sim_step *step, struct machine *machine)
     }
 }
 
-void sim_finish_atomic(const struct sim_step *step, struct machine *machine)
+void sim_finish_atomic(const struct sim_step *step, struct sim_machine *machine)
 {
     for_each_lane (lane, machine->active) {
         uint32_t first_word = step->sources[0]->lanes[lane];
@@ -315,7 +316,7 @@ void sim_finish_atomic(const struct sim_step *step, struct machine *machine)
 }
 
 // The parameter is the unit. Local memory never crosses a 4 GiB boundary, so there is no carry between the halves.
-void sim_local_address(const struct sim_step *step, struct machine *machine)
+void sim_local_address(const struct sim_step *step, struct sim_machine *machine)
 {
     uint32_t base = (uint32_t)(machine->local_base >> (step->parameter == BI_ADD ? 32 : 0));
     for (unsigned lane = 0; lane < SIM_LANES; lane++)

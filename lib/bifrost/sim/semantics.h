@@ -46,7 +46,7 @@ ELEMENT_FUNCTION all_ones(unsigned bits)
 
 // Defines a step that applies `function` to each element of each lane.
 #define ELEMENTWISE(name, function, width, signedness)                                                                 \
-    void name(const struct sim_step *step, struct machine *machine __attribute__((unused)))                            \
+    void name(const struct sim_step *step, struct sim_machine *machine __attribute__((unused)))                        \
     {                                                                                                                  \
         const uint32_t *a = step->sources[0]->lanes, *b = step->sources[1]->lanes, *c = step->sources[2]->lanes,       \
                        *d = step->sources[3]->lanes, modifiers = step->parameter, mask = all_ones(width);              \

@@ -12,24 +12,25 @@ enum { TUPLES_PER_TURN = 1 << 14, TUPLES_PER_PROGRESS = 1 << 21 };
 
 struct sim_translation {
     struct arena arena;
-    struct machine machine;
+    struct sim_machine machine;
     struct sim_translation_key key; // zero until it is complete
     const uint8_t *code;            // a copy
 };
 
 struct scheduler {
-    struct machine *machine;
+    struct sim_machine *machine;
     uint32_t warp_count;
     uint64_t groups_done, tuples_since_progress;
 };
 
-static void preload(struct machine *machine, unsigned number, unsigned lane, uint32_t value, uint32_t undefined_bits)
+static void preload(struct sim_machine *machine, unsigned number, unsigned lane, uint32_t value,
+                    uint32_t undefined_bits)
 {
     if (machine->state.preloads >> (number - BI_FIRST_PRELOAD) & 1)
         sim_set_lane(&machine->registers[number], lane, value | (SIM_GARBAGE & undefined_bits), undefined_bits);
 }
 
-static void start_warp(struct machine *machine, struct sim_warp *warp)
+static void start_warp(struct sim_machine *machine, struct sim_warp *warp)
 {
     for (uint64_t rest = machine->used_registers; rest; rest &= rest - 1) {
         struct sim_value *value = &machine->registers[__builtin_ctzll(rest)];
@@ -65,7 +66,7 @@ static void copy_registers(struct sim_value *to, const struct sim_value *from, u
 
 static uint64_t give_turn(struct scheduler *scheduler, struct sim_warp *warp)
 {
-    struct machine *machine = scheduler->machine;
+    struct sim_machine *machine = scheduler->machine;
     if (warp->state == WARP_NEW)
         start_warp(machine, warp);
     else
@@ -107,7 +108,7 @@ static bool open_barrier(struct scheduler *scheduler)
 
 static bool run_group(struct scheduler *scheduler)
 {
-    struct machine *machine = scheduler->machine;
+    struct sim_machine *machine = scheduler->machine;
     uint64_t limit = machine->request->options.tuple_limit, tuples = 0;
     limit = limit ? limit : SIM_DEFAULT_TUPLE_LIMIT;
     for (uint32_t i = 0; i < scheduler->warp_count; i++)
@@ -130,7 +131,7 @@ static bool run_group(struct scheduler *scheduler)
     return !machine->status;
 }
 
-static bool run_groups(struct machine *machine)
+static bool run_groups(struct sim_machine *machine)
 {
     unsigned warp_size = machine->request->gpu->warp_size;
     struct scheduler scheduler = {machine, .warp_count = (machine->group_size + warp_size - 1) / warp_size};
@@ -152,7 +153,7 @@ static bool run_groups(struct machine *machine)
     return true;
 }
 
-static void add_counts(const struct machine *machine)
+static void add_counts(const struct sim_machine *machine)
 {
     const struct sim_options *options = &machine->request->options;
     struct sim_counts ignored = {0}, *counts = options->counts ? options->counts : &ignored;
@@ -175,7 +176,7 @@ static void add_counts(const struct machine *machine)
 // Makes the translation that of the job's code, unless it is already.
 static bool update_translation(struct sim_translation *translation)
 {
-    struct machine *machine = &translation->machine;
+    struct sim_machine *machine = &translation->machine;
     if (!memcmp(&translation->key, &machine->key, sizeof machine->key) &&
         !memcmp(translation->code, machine->code, machine->key.code_size))
         return true;
@@ -190,7 +191,7 @@ static bool update_translation(struct sim_translation *translation)
     return true;
 }
 
-static bool start_job(struct machine *machine)
+static bool start_job(struct sim_machine *machine)
 {
     for (uint32_t word = 0; word < machine->key.push_words; word++)
         for (unsigned lane = 0; lane < SIM_LANES; lane++)
@@ -218,8 +219,8 @@ bool simulate_job(const struct sim_request *request, struct diagnostics *diagnos
                            **kept = request->options.translation ? request->options.translation : &temporary;
     if (!*kept && !(*kept = calloc(1, sizeof **kept)))
         abandon("out of memory");
-    struct machine *machine = &(*kept)->machine;
-    memset(machine, 0, offsetof(struct machine, lines));
+    struct sim_machine *machine = &(*kept)->machine;
+    memset(machine, 0, offsetof(struct sim_machine, lines));
     machine->arena = &(*kept)->arena;
     machine->request = request;
     machine->diagnostics = diagnostics;

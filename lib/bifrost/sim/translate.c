@@ -15,7 +15,7 @@ struct operand {
 };
 
 struct translator {
-    struct machine *machine;
+    struct sim_machine *machine;
     const struct bi_program_clause *item;
     struct map constants;
     const struct sim_value *zero;
@@ -28,7 +28,7 @@ struct translator {
 
 static struct operand constant(struct translator *translator, uint32_t bits)
 {
-    struct machine *machine = translator->machine;
+    struct sim_machine *machine = translator->machine;
     const void *key = (const void *)((uintptr_t)bits); // NOLINT(performance-no-int-to-ptr)
     struct sim_value *value = bits ? map_get(&translator->constants, key) : (struct sim_value *)translator->zero;
     if (!value) {
@@ -49,7 +49,7 @@ static struct sim_step *add_step(struct translator *translator, sim_function *ru
     return step;
 }
 
-static void apply(struct translator *translator, struct operand *operand, sim_function *run, uint32_t parameter)
+static void apply_step(struct translator *translator, struct operand *operand, sim_function *run, uint32_t parameter)
 {
     struct sim_step *step = add_step(translator, run, parameter);
     step->sources[0] = operand->value;
@@ -63,7 +63,7 @@ static void apply(struct translator *translator, struct operand *operand, sim_fu
 
 static struct operand plain_source(struct translator *translator, const struct bi_source *source)
 {
-    struct machine *machine = translator->machine;
+    struct sim_machine *machine = translator->machine;
     switch (source->kind) {
     case BI_SOURCE_LITERAL: return constant(translator, source->value);
     case BI_SOURCE_UNIFORM: return (struct operand){&machine->uniforms[source->value], false};
@@ -97,13 +97,13 @@ static void apply_swizzle(struct translator *translator, struct operand *operand
                           unsigned bits, bool is_float, bool is_signed)
 {
     bool is_half = swizzle == BI_H0 || swizzle == BI_H1;
-    apply(translator, operand, sim_permute, byte_selectors(bi_swizzle_names[swizzle]));
+    apply_step(translator, operand, sim_permute, byte_selectors(bi_swizzle_names[swizzle]));
     if (is_half && bits == 32 && (is_float || is_signed))
-        apply(translator, operand, is_float ? sim_widen_half : sim_extend_16, 0);
+        apply_step(translator, operand, is_float ? sim_widen_half : sim_extend_16, 0);
     else if (is_signed && swizzle >= BI_B0 && swizzle <= BI_B3)
-        apply(translator, operand, sim_extend_8, 0);
+        apply_step(translator, operand, sim_extend_8, 0);
     else if (is_signed && swizzle >= BI_B00 && swizzle <= BI_B33)
-        apply(translator, operand, sim_extend_bytes, 0);
+        apply_step(translator, operand, sim_extend_bytes, 0);
 }
 
 static bool negates_result(const struct bi_instruction *instruction)
@@ -131,11 +131,11 @@ static const struct sim_value *translate_source(struct translator *translator, c
         apply_swizzle(translator, &operand, source->swizzle, semantics->bits, is_float,
                       !is_float && (semantics->is_signed || (instruction->modifiers & BI_VARIANT_MASK) == BI_SEXT));
     if (source->abs)
-        apply(translator, &operand, sim_clear_bits, signs);
+        apply_step(translator, &operand, sim_clear_bits, signs);
     if (source->neg && !negates_result(instruction))
-        apply(translator, &operand, sim_flip_bits, signs);
+        apply_step(translator, &operand, sim_flip_bits, signs);
     if (is_float && flushes(translator, instruction->opcode))
-        apply(translator, &operand, semantics->bits == 32 ? sim_flush_32 : sim_flush_16, 0);
+        apply_step(translator, &operand, semantics->bits == 32 ? sim_flush_32 : sim_flush_16, 0);
     return operand.value;
 }
 
@@ -166,13 +166,13 @@ static const struct sim_value *translate_arithmetic(struct translator *translato
     // FLOG_TABLE's factor may be any number near 1/u, as long as its logarithm matches.
     bool is_factor = instruction->opcode == BI_OP_FLOG_TABLE_F32 && !instruction->modifiers;
     if (table_error && bi_operations[instruction->opcode].flags & BI_APPROXIMATES && !is_factor)
-        apply(translator, &result, is_wide ? sim_perturb_32 : sim_perturb_16, table_error);
+        apply_step(translator, &result, is_wide ? sim_perturb_32 : sim_perturb_16, table_error);
     if (semantics->float_result && flushes(translator, instruction->opcode))
-        apply(translator, &result, is_wide ? sim_flush_32 : sim_flush_16, 0);
+        apply_step(translator, &result, is_wide ? sim_flush_32 : sim_flush_16, 0);
     if (instruction->modifiers & BI_CLAMP_MASK)
-        apply(translator, &result, is_wide ? sim_clamp_32 : sim_clamp_16, instruction->modifiers);
+        apply_step(translator, &result, is_wide ? sim_clamp_32 : sim_clamp_16, instruction->modifiers);
     if (negates_result(instruction))
-        apply(translator, &result, semantics->bits == 32 ? sim_negate_32 : sim_negate_16, 0);
+        apply_step(translator, &result, semantics->bits == 32 ? sim_negate_32 : sim_negate_16, 0);
     return result.value;
 }
 
@@ -192,7 +192,7 @@ static const struct {
 
 static void translate_message(struct translator *translator, const struct bi_tuple *tuple)
 {
-    struct machine *machine = translator->machine;
+    struct sim_machine *machine = translator->machine;
     const struct bi_header *header = &translator->item->clause.header;
     const struct bi_instruction *instruction = &tuple->instructions[BI_ADD];
     struct sim_step *step =
@@ -262,7 +262,7 @@ static bool is_modelled(const struct bi_tuple *tuple, enum bi_unit unit)
 
 static bool refuse(struct translator *translator, const struct bi_instruction *instruction)
 {
-    struct machine *machine = translator->machine;
+    struct sim_machine *machine = translator->machine;
     struct bytes name = {.arena = machine->arena};
     bi_print_operation(&name, instruction->opcode, instruction->modifiers);
     machine->status = BI_JOB_INVALID_ENCODING;
@@ -344,7 +344,7 @@ static bool translate_clause(struct translator *translator, struct sim_clause *t
     return true;
 }
 
-bool sim_translate(struct machine *machine)
+bool sim_translate(struct sim_machine *machine)
 {
     const struct sim_translation_key *key = &machine->key;
     struct bi_launch_state launch = {key->gpu, key->register_count, key->push_words, key->has_barrier};

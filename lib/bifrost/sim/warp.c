@@ -6,7 +6,7 @@
 
 // A bit of the result is undefined if it changes when the sources' undefined bits do. Trying a few values for them
 // traces sub-word values and selections exactly, with no rule for each operation.
-static void trace_undefined(const struct sim_step *step, struct machine *machine)
+static void trace_undefined(const struct sim_step *step, struct sim_machine *machine)
 {
     static const uint32_t trials[] = {0, UINT32_MAX, 0x3a6b1c57};
     struct sim_value sources[BI_MAX_SOURCES], result;
@@ -29,7 +29,7 @@ static void trace_undefined(const struct sim_step *step, struct machine *machine
 }
 
 static inline void write_register(struct sim_value *restrict to, const struct sim_value *restrict from,
-                                  const struct machine *machine)
+                                  const struct sim_machine *machine)
 {
     uint32_t mask[SIM_LANES];
     memcpy(mask, machine->active_mask.lanes, sizeof mask);
@@ -40,7 +40,7 @@ static inline void write_register(struct sim_value *restrict to, const struct si
         sim_set_lane(to, lane, from->lanes[lane], from->undefined_bits[lane]);
 }
 
-static void run_steps(const struct sim_clause *clause, struct machine *machine)
+static void run_steps(const struct sim_clause *clause, struct sim_machine *machine)
 {
     for (const struct sim_step *step = clause->steps; step < clause->steps_end; step++) {
         step->run(step, machine);
@@ -70,7 +70,7 @@ static void add_path(struct sim_warp *warp, uint32_t clause, unsigned lanes)
     warp->paths[position] = (struct sim_path){clause, lanes};
 }
 
-static unsigned lanes_that_branch(struct machine *machine, const struct sim_value *condition)
+static unsigned lanes_that_branch(struct sim_machine *machine, const struct sim_value *condition)
 {
     if (!condition || !sim_require_defined(machine, condition, "a branch condition"))
         return 0;
@@ -80,7 +80,7 @@ static unsigned lanes_that_branch(struct machine *machine, const struct sim_valu
     return lanes & machine->active;
 }
 
-static void set_active(struct machine *machine, unsigned lanes)
+static void set_active(struct sim_machine *machine, unsigned lanes)
 {
     machine->active = lanes;
     machine->active_count = (unsigned)__builtin_popcount(lanes);
@@ -88,7 +88,7 @@ static void set_active(struct machine *machine, unsigned lanes)
         machine->active_mask.lanes[lane] = -(lanes >> lane & 1);
 }
 
-static void reach_barrier(struct machine *machine, struct sim_warp *warp)
+static void reach_barrier(struct sim_machine *machine, struct sim_warp *warp)
 {
     warp->state = WARP_AT_BARRIER;
     warp->barrier = machine->clause;
@@ -97,7 +97,7 @@ static void reach_barrier(struct machine *machine, struct sim_warp *warp)
                       "does not reach this barrier with the rest of its warp");
 }
 
-uint64_t sim_run_warp(struct machine *machine, struct sim_warp *warp, uint64_t tuples)
+uint64_t sim_run_warp(struct sim_machine *machine, struct sim_warp *warp, uint64_t tuples)
 {
     uint64_t done = 0;
     machine->warp = warp;

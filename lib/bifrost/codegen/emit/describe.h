@@ -9,7 +9,7 @@
 void describe_module(const struct program *program, struct bi_binary *binary);
 // Its name, arguments and launch requirements.
 struct bi_kernel describe_kernel_interface(const struct program *program, const struct kernel *kernel);
-void print_statistics(struct bytes *text, const struct bir_function *function, const struct bi_kernel *kernel,
-                      const struct spill_counts *spills);
+void describe_statistics(struct bytes *text, const struct bir_function *function, const struct bi_kernel *kernel,
+                         const struct spill_counts *spills);
 
 #endif

@@ -239,7 +239,7 @@ const char *pack_function(struct arena *arena, struct bir_function *function, st
             return problem;
     }
     link_headers(&p);
-    add_waits(function->arena, &p.clauses);
+    pack_add_waits(function->arena, &p.clauses);
     write_code(&p);
     return NULL;
 }

@@ -19,7 +19,7 @@ struct placed_clause {
 typedef VECTOR(struct placed_clause) clause_list;
 
 // Fills in the headers' slots, wait masks and staging barriers.
-void add_waits(struct arena *arena, clause_list *clauses);
+void pack_add_waits(struct arena *arena, clause_list *clauses);
 
 // Fills in the kernel's code, pushed uniforms, preloads and lines, in `arena`. Returns null, or the rule that the
 // function breaks.

@@ -61,7 +61,7 @@ static struct in_flight leave_clause(const clause_list *clauses, struct placed_c
     return state;
 }
 
-void add_waits(struct arena *arena, clause_list *clauses)
+void pack_add_waits(struct arena *arena, clause_list *clauses)
 {
     struct in_flight *states = arena_array(arena, struct in_flight, clauses->count);
     VECTOR(uint32_t) changed = {0};

@@ -32,13 +32,13 @@ static void count_tuple(struct counts *counts, const struct bir_function *functi
     }
 }
 
-void print_statistics(struct bytes *text, const struct bir_function *function, const struct bi_kernel *kernel,
-                      const struct spill_counts *spills)
+void describe_statistics(struct bytes *text, const struct bir_function *function, const struct bi_kernel *kernel,
+                         const struct spill_counts *spills)
 {
     struct counts counts = {.registers = kernel->preloads};
     bir_for_each_block (block, function) {
         vector_for_each (tuple, &block->tuples)
-            count_tuple(&counts, function, tuple, block_weight(block));
+            count_tuple(&counts, function, tuple, bir_block_weight(block));
     }
     const struct bi_gpu *gpu = function->gpu;
     bool is_halved = gpu->has_32_register_mode && kernel->register_count == BI_REGISTER_COUNT;

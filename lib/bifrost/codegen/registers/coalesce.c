@@ -275,7 +275,7 @@ static void resolve_edges(struct coalescer *c, struct bir_block *from)
     }
 }
 
-void leave_ssa(struct bir_function *function)
+void bir_leave_ssa(struct bir_function *function)
 {
     isolate_loop_phis(function);
     bir_compute_liveness(function);

@@ -46,7 +46,7 @@ static void reverse_branch(struct bir_function *function, struct bir_block *bloc
     bir_swap_successors(block);
 }
 
-void finish_control_flow(struct bir_function *function)
+void bir_finish_control_flow(struct bir_function *function)
 {
     bypass_empty_blocks(function);
     bir_for_each_block (block, function) {

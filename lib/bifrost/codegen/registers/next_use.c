@@ -6,7 +6,7 @@
 // Deeper nests than this look alike.
 #define MAX_LOOPS_CONSIDERED 8
 
-struct next_uses find_uses(struct arena *arena, const struct bir_function *function)
+struct next_uses next_uses_find(struct arena *arena, const struct bir_function *function)
 {
     struct next_uses result = {arena_array(arena, bir_values, function->value_count),
                                arena_array(arena, uint32_t, function->block_count + 1),
@@ -46,7 +46,8 @@ static uint32_t first_use_from(const bir_values *uses, uint32_t position)
     return low < uses->count ? uses->items[low] : UINT32_MAX;
 }
 
-uint64_t distance_to_use(const struct next_uses *uses, const struct bir_block *block, uint32_t position, uint32_t value)
+uint64_t next_use_distance(const struct next_uses *uses, const struct bir_block *block, uint32_t position,
+                           uint32_t value)
 {
     uint32_t ahead = first_use_from(&uses->uses[value], position);
     uint64_t exits = 0;
@@ -63,7 +64,7 @@ uint64_t distance_to_use(const struct next_uses *uses, const struct bir_block *b
     return exits + (ahead - position);
 }
 
-bool is_used_in_loop(const struct next_uses *uses, const struct bir_block *header, uint32_t value)
+bool next_use_is_in_loop(const struct next_uses *uses, const struct bir_block *header, uint32_t value)
 {
     return first_use_from(&uses->uses[value], uses->block_start[header->index]) < uses->loop_end[header->index];
 }

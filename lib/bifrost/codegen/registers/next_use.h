@@ -14,10 +14,10 @@ struct next_uses {
     uint32_t *loop_end;    // by header
 };
 
-struct next_uses find_uses(struct arena *arena, const struct bir_function *function);
+struct next_uses next_uses_find(struct arena *arena, const struct bir_function *function);
 // For a value that is live at `position`, which is within `block` or just after it.
-uint64_t distance_to_use(const struct next_uses *uses, const struct bir_block *block, uint32_t position,
-                         uint32_t value);
-bool is_used_in_loop(const struct next_uses *uses, const struct bir_block *header, uint32_t value);
+uint64_t next_use_distance(const struct next_uses *uses, const struct bir_block *block, uint32_t position,
+                           uint32_t value);
+bool next_use_is_in_loop(const struct next_uses *uses, const struct bir_block *header, uint32_t value);
 
 #endif

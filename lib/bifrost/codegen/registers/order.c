@@ -16,7 +16,7 @@ struct sweep {
     uint32_t *waiting;        // by node: how many must be placed first
     bool *is_taken;           // by node: placed, or in `free`
     uint32_t *readers_placed; // by lifetime
-    node_list free;           // ready, and at no cost in registers
+    dependence_nodes free;    // ready, and at no cost in registers
 };
 
 static int growth_when_sunk(const struct sweep *sweep, const struct node *node)
@@ -72,7 +72,7 @@ static void place(struct sweep *sweep, struct bir_block *block, uint32_t n)
 
 static void sweep_block(struct dependence_graph *graph, struct bir_block *block, bool sinks)
 {
-    build_dependences(graph, block);
+    dependence_graph_build(graph, block);
     uint32_t count = graph->node_count;
     struct sweep sweep = {.graph = graph,
                           .sinks = sinks,
@@ -96,10 +96,10 @@ static void sweep_block(struct dependence_graph *graph, struct bir_block *block,
     }
 }
 
-void order_for_pressure(struct bir_function *function)
+void bir_order_for_pressure(struct bir_function *function)
 {
     bir_compute_liveness(function);
-    struct dependence_graph graph = new_dependence_graph(function);
+    struct dependence_graph graph = dependence_graph_new(function);
     struct bir_live_set live = bir_new_live_set(function);
     bir_for_each_block (block, function) {
         if (block->first == block->last)

@@ -10,12 +10,14 @@
 
 #include <string.h>
 
+// Twice the threads are worth recomputing up to this share of a kernel's work.
+#define MAX_RECOMPUTED_SHARE 0.2
 #define MAX_RECIPE_LENGTH 3
 // A trip to memory costs about as much as this many recomputations.
 #define MEMORY_COST 16
 #define SOON 24 // instructions
 
-uint32_t new_name(struct spiller *s)
+uint32_t spill_new_name(struct spiller *s)
 {
     vector_push(&s->scratch, &s->merged_with, 0);
     return bir_new_value(s->function);
@@ -31,7 +33,7 @@ static uint32_t final_name(struct spiller *s, uint32_t name)
     return name;
 }
 
-void merge_names(struct spiller *s, uint32_t a, uint32_t b)
+void spill_merge_names(struct spiller *s, uint32_t a, uint32_t b)
 {
     a = final_name(s, a);
     b = final_name(s, b);
@@ -40,7 +42,7 @@ void merge_names(struct spiller *s, uint32_t a, uint32_t b)
 }
 
 // Until slots are assigned, the address of a spill is its variable.
-void store_variable(struct bir_builder *builder, uint32_t variable, uint32_t name)
+void spill_store(struct bir_builder *builder, uint32_t variable, uint32_t name)
 {
     struct bir_instr *instr = bir_emit(builder, BI_OP_STORE_I32, BI_TL, BIR_SOURCES(bir_literal(variable)), 0);
     bir_add_staging(instr, bir_value(name));
@@ -58,11 +60,11 @@ static uint32_t recompute(struct spiller *s, struct bir_builder *builder, const 
         source->index = ingredient;
     }
     bir_insert_before(builder->block, builder->before, instr);
-    s->recomputed_work += block_weight(builder->block);
-    return instr->results[0] = new_name(s);
+    s->recomputed_work += bir_block_weight(builder->block);
+    return instr->results[0] = spill_new_name(s);
 }
 
-uint32_t restore_variable(struct spiller *s, struct bir_builder *builder, uint32_t variable)
+uint32_t spill_reload(struct spiller *s, struct bir_builder *builder, uint32_t variable)
 {
     if (s->variables[variable].recipe)
         return recompute(s, builder, s->variables[variable].recipe);
@@ -70,10 +72,10 @@ uint32_t restore_variable(struct spiller *s, struct bir_builder *builder, uint32
     instr->reads = BIR_SPILLS;
     instr->result_count = 1;
     s->variables[variable].is_loaded = s->uses_memory = true;
-    return instr->results[0] = new_name(s);
+    return instr->results[0] = spill_new_name(s);
 }
 
-struct holding *holding_of(const struct spiller *s, uint32_t variable)
+struct holding *spill_holding(const struct spiller *s, uint32_t variable)
 {
     uint32_t place = s->variables[variable].held_at;
     return place ? &s->held.items[place - 1] : NULL;
@@ -85,9 +87,9 @@ static void hold(struct spiller *s, struct holding holding)
     s->variables[holding.variable].held_at = s->held.count;
 }
 
-void release_variable(struct spiller *s, uint32_t variable)
+void spill_release(struct spiller *s, uint32_t variable)
 {
-    struct holding *holding = holding_of(s, variable);
+    struct holding *holding = spill_holding(s, variable);
     if (!holding)
         return;
     *holding = vector_pop(&s->held);
@@ -95,16 +97,16 @@ void release_variable(struct spiller *s, uint32_t variable)
     s->variables[variable].held_at = 0;
 }
 
-void hold_only(struct spiller *s, const holdings *wanted)
+void spill_hold_only(struct spiller *s, const holdings *wanted)
 {
     while (s->held.count)
-        release_variable(s, vector_last(&s->held).variable);
+        spill_release(s, vector_last(&s->held).variable);
     vector_for_each (holding, wanted)
         hold(s, *holding);
 }
 
 // The higher, the better to do without.
-uint64_t dispensability(const struct spiller *s, uint32_t variable, uint64_t distance)
+uint64_t spill_priority(const struct spiller *s, uint32_t variable, uint64_t distance)
 {
     const struct variable *v = &s->variables[variable];
     if (v->recipe && distance)
@@ -118,15 +120,15 @@ static void make_room(struct spiller *s, struct bir_builder *builder, uint32_t p
         const struct holding *victim = s->held.items;
         uint64_t best = 0;
         vector_for_each (holding, &s->held) {
-            uint64_t score = dispensability(s, holding->variable, holding->next_use - position);
+            uint64_t score = spill_priority(s, holding->variable, holding->next_use - position);
             if (score > best) {
                 best = score;
                 victim = holding;
             }
         }
         if (victim->is_dirty)
-            store_variable(builder, victim->variable, victim->name);
-        release_variable(s, victim->variable);
+            spill_store(builder, victim->variable, victim->name);
+        spill_release(s, victim->variable);
     }
 }
 
@@ -137,7 +139,7 @@ static void scan_block(struct spiller *s, const struct bir_block *block)
     vector_reserve(&s->scratch, &s->later, position - start);
     bir_reset_live_set(&s->live, &block->live_out);
     vector_for_each (value, &block->live_out)
-        s->variables[*value].next_use = position + distance_to_use(&s->uses, block, position, *value);
+        s->variables[*value].next_use = position + next_use_distance(&s->uses, block, position, *value);
     bir_for_each_instr_backwards (instr, block) {
         struct later_uses *later = &s->later.items[--position - start];
         for (unsigned i = 0; i < instr->result_count; i++) {
@@ -169,7 +171,7 @@ static void bring_back(struct spiller *s, struct bir_builder *builder, uint32_t 
     }
     make_room(s, builder, position, count);
     BIR_FOR_EACH_ITEM (one, wanted, count)
-        hold(s, (struct holding){*one, restore_variable(s, builder, *one), s->variables[*one].next_use, false});
+        hold(s, (struct holding){*one, spill_reload(s, builder, *one), s->variables[*one].next_use, false});
 }
 
 static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_instr *instr, uint32_t position)
@@ -178,22 +180,22 @@ static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_i
     struct bir_builder builder = {s->function, block, instr, instr->line};
     const struct bir_instr original = *instr;
     bir_for_each_value_source (source, instr) {
-        if (!holding_of(s, source->index))
+        if (!spill_holding(s, source->index))
             bring_back(s, &builder, source->index, position);
-        source->index = holding_of(s, source->index)->name;
+        source->index = spill_holding(s, source->index)->name;
     }
     bir_for_each_value_source (source, &original) {
         uint64_t next_use = later->sources[source - original.sources];
         s->variables[source->index].next_use = next_use;
         if (next_use == NEVER)
-            release_variable(s, source->index);
+            spill_release(s, source->index);
         else
-            holding_of(s, source->index)->next_use = next_use;
+            spill_holding(s, source->index)->next_use = next_use;
     }
     make_room(s, &builder, position, instr->result_count);
     for (unsigned i = 0; i < instr->result_count; i++) {
         struct variable *variable = &s->variables[original.results[i]];
-        variable->first_name = instr->results[i] = new_name(s);
+        variable->first_name = instr->results[i] = spill_new_name(s);
         variable->next_use = later->results[i];
         bir_make_live(&s->live, original.results[i]);
         if (later->results[i] != NEVER) {
@@ -206,12 +208,12 @@ static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_i
 static void visit_block(struct spiller *s, struct bir_block *block)
 {
     scan_block(s, block);
-    choose_entry(s, block);
-    hold_only(s, &s->entries[block->index]);
+    spill_choose_entry(s, block);
+    spill_hold_only(s, &s->entries[block->index]);
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT && !block->index; i++) {
         uint32_t *preload = &s->function->preloads[i];
-        if (*preload && holding_of(s, *preload))
-            *preload = s->variables[*preload].first_name = holding_of(s, *preload)->name;
+        if (*preload && spill_holding(s, *preload))
+            *preload = s->variables[*preload].first_name = spill_holding(s, *preload)->name;
         else
             *preload = 0;
     }
@@ -232,7 +234,7 @@ static void store_at_definitions(struct spiller *s)
         struct bir_builder builder = {s->function, s->function->entry, s->function->entry->first, 0};
         if (v->definition)
             builder = (struct bir_builder){s->function, v->block, v->definition->next, v->definition->line};
-        store_variable(&builder, value, v->first_name);
+        spill_store(&builder, value, v->first_name);
     }
 }
 
@@ -272,7 +274,7 @@ static void survey(struct spiller *s)
     VECTOR(const struct bir_block *) headers = {0};
     bir_for_each_block (block, s->function) {
         bir_for_each_instr (instr, block) {
-            s->total_work += block_weight(block);
+            s->total_work += bir_block_weight(block);
             bir_for_each_result (result, instr) {
                 s->variables[*result].definition = instr;
                 s->variables[*result].block = block;
@@ -310,33 +312,37 @@ static bool spill_all_blocks(struct spiller *s)
         next = block->next;
         for (unsigned side = 2; side-- > 0;) {
             if (block->successors[side])
-                repair_edge(s, block, side);
+                spill_repair_edge(s, block, side);
         }
     }
     store_at_definitions(s);
     finish_names(s);
-    assign_spill_slots(s->function, s->variable_count, s->counts);
+    spill_assign_slots(s->function, s->variable_count, s->counts);
     bir_number_blocks(s->function);
-    s->counts->recomputed_share = s->recomputed_work / (s->total_work + 1);
-    return s->may_use_memory || !s->uses_memory;
+    return s->may_use_memory || (!s->uses_memory && s->recomputed_work / (s->total_work + 1) <= MAX_RECOMPUTED_SHARE);
 }
 
-bool spill(struct bir_function *function, unsigned limit, bool may_use_memory, struct spill_counts *counts)
+bool bir_spill(struct register_attempt *attempt)
 {
+    struct bir_function *function = attempt->function;
+    if (attempt->pressure <= attempt->plan->spill_limit)
+        return true;
     bir_compute_liveness(function);
     struct spiller s = {.function = function,
-                        .limit = limit,
-                        .may_use_memory = may_use_memory,
-                        .counts = counts,
+                        .limit = attempt->plan->spill_limit,
+                        .may_use_memory = attempt->plan->registers == BI_REGISTER_COUNT,
+                        .counts = &attempt->spills,
                         .variable_count = function->value_count,
                         .live = bir_new_live_set(function)};
     s.variables = arena_array(&s.scratch, struct variable, function->value_count);
-    s.uses = find_uses(&s.scratch, function);
+    s.uses = next_uses_find(&s.scratch, function);
     s.loop_pressure = arena_array(&s.scratch, uint32_t, function->block_count);
     s.entries = arena_array(&s.scratch, holdings, function->block_count);
     s.exits = arena_array(&s.scratch, holdings, function->block_count);
     survey(&s);
     bool fits = spill_all_blocks(&s);
     arena_free(&s.scratch);
+    if (fits)
+        bir_remove_dead_code(function);
     return fits;
 }

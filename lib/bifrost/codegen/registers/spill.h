@@ -57,16 +57,17 @@ struct spiller {
     bir_values merged_with; // by name, less variable_count
 };
 
-uint32_t new_name(struct spiller *s);
-void merge_names(struct spiller *s, uint32_t a, uint32_t b);
-void store_variable(struct bir_builder *builder, uint32_t variable, uint32_t name);
-uint32_t restore_variable(struct spiller *s, struct bir_builder *builder, uint32_t variable);
-struct holding *holding_of(const struct spiller *s, uint32_t variable);
-void release_variable(struct spiller *s, uint32_t variable);
-void hold_only(struct spiller *s, const holdings *wanted);
-uint64_t dispensability(const struct spiller *s, uint32_t variable, uint64_t distance);
+uint32_t spill_new_name(struct spiller *s);
+void spill_merge_names(struct spiller *s, uint32_t a, uint32_t b);
+void spill_store(struct bir_builder *builder, uint32_t variable, uint32_t name);
+uint32_t spill_reload(struct spiller *s, struct bir_builder *builder, uint32_t variable);
+struct holding *spill_holding(const struct spiller *s, uint32_t variable);
+void spill_release(struct spiller *s, uint32_t variable);
+void spill_hold_only(struct spiller *s, const holdings *wanted);
+uint64_t spill_priority(const struct spiller *s, uint32_t variable, uint64_t distance);
 
-void choose_entry(struct spiller *s, const struct bir_block *block);
-void repair_edge(struct spiller *s, struct bir_block *from, unsigned side);
+void spill_choose_entry(struct spiller *s, const struct bir_block *block);
+void spill_repair_edge(struct spiller *s, struct bir_block *from, unsigned side);
+void spill_assign_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts);
 
 #endif

@@ -34,18 +34,18 @@ static uint32_t count_holders(struct spiller *s, const struct bir_block *block)
 
 // A join keeps what every predecessor holds. A loop takes what it uses, and keeps the rest only if it has registers to
 // spare throughout, so that nothing is restored on its back edge in vain.
-void choose_entry(struct spiller *s, const struct bir_block *block)
+void spill_choose_entry(struct spiller *s, const struct bir_block *block)
 {
     holdings *entry = &s->entries[block->index];
     uint32_t visited = count_holders(s, block), start = s->uses.block_start[block->index], idle = 0;
     bool is_header = block->loop == block;
     vector_for_each (value, &block->live_in) {
         const struct variable *v = &s->variables[*value];
-        bool is_used = is_header && is_used_in_loop(&s->uses, block, *value);
+        bool is_used = is_header && next_use_is_in_loop(&s->uses, block, *value);
         bool is_wanted = is_used || (!v->recipe && !s->may_use_memory);
         idle += !is_wanted;
         // The distance serves as a rank for now.
-        uint64_t rank = dispensability(s, *value, v->next_use - start + 1) + (is_wanted ? 0 : NEVER / 2);
+        uint64_t rank = spill_priority(s, *value, v->next_use - start + 1) + (is_wanted ? 0 : NEVER / 2);
         if (is_used || v->holders == visited) {
             bool is_dirty = v->is_dirty_somewhere || (is_used && v->definition_count > 1);
             vector_push(&s->scratch, entry, (struct holding){*value, 0, rank, is_dirty});
@@ -58,7 +58,7 @@ void choose_entry(struct spiller *s, const struct bir_block *block)
         entry->count = MIN(entry->count, MIN(used + spare, s->limit));
     }
     vector_for_each (holding, entry) {
-        holding->name = new_name(s);
+        holding->name = spill_new_name(s);
         holding->next_use = s->variables[holding->variable].next_use;
     }
 }
@@ -72,20 +72,20 @@ static struct bir_builder *on_edge(struct spiller *s, struct bir_builder *builde
     return builder;
 }
 
-void repair_edge(struct spiller *s, struct bir_block *from, unsigned side)
+void spill_repair_edge(struct spiller *s, struct bir_block *from, unsigned side)
 {
     const struct bir_block *to = from->successors[side];
     struct bir_builder builder = {0};
     bir_reset_live_set(&s->live, &to->live_in);
-    hold_only(s, &s->entries[to->index]);
+    spill_hold_only(s, &s->entries[to->index]);
     vector_for_each (leaving, &s->exits[from->index]) {
-        const struct holding *arriving = holding_of(s, leaving->variable);
+        const struct holding *arriving = spill_holding(s, leaving->variable);
         if (leaving->is_dirty && bir_is_live(&s->live, leaving->variable) && !(arriving && arriving->is_dirty))
-            store_variable(on_edge(s, &builder, from, side), leaving->variable, leaving->name);
+            spill_store(on_edge(s, &builder, from, side), leaving->variable, leaving->name);
         if (arriving)
-            merge_names(s, leaving->name, arriving->name);
-        release_variable(s, leaving->variable);
+            spill_merge_names(s, leaving->name, arriving->name);
+        spill_release(s, leaving->variable);
     }
     vector_for_each (missing, &s->held)
-        merge_names(s, missing->name, restore_variable(s, on_edge(s, &builder, from, side), missing->variable));
+        spill_merge_names(s, missing->name, spill_reload(s, on_edge(s, &builder, from, side), missing->variable));
 }

@@ -3,8 +3,7 @@
 //
 // Values that are first stored together get consecutive words. One that stays within a block gives its place back after
 // its last load.
-#include "bifrost/bir/build.h"
-#include "bifrost/codegen/passes.h"
+#include "bifrost/codegen/registers/spill.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
@@ -128,7 +127,7 @@ static void merge_accesses(struct bir_block *block, const access_run *run)
     }
 }
 
-void assign_spill_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts)
+void spill_assign_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts)
 {
     struct slots s = {.function = function};
     s.spilled = arena_array(&s.scratch, struct spilled, name_count);

@@ -186,9 +186,10 @@ static void count_mentions(struct grouper *g)
     }
 }
 
-void group_staging(struct bir_function *function, bool copies_all)
+bool bir_group_staging(struct register_attempt *attempt)
 {
-    struct grouper g = {.function = function, .copies_all = copies_all};
+    struct bir_function *function = attempt->function;
+    struct grouper g = {.function = function, .copies_all = attempt->plan->copies_staging};
     count_mentions(&g);
     // Results first: a copy of a loaded value would have to wait for the load.
     bir_for_each_block (block, function) {
@@ -207,4 +208,5 @@ void group_staging(struct bir_function *function, bool copies_all)
         }
     }
     arena_free(&g.scratch);
+    return true;
 }

@@ -37,7 +37,7 @@ static void convert(struct bir_function *function, struct bir_block *block, stru
     bir_become(instr, BI_OP_MUX_I32, BI_MUX_BIT, BIR_SOURCES(bir_not(&builder, a), a, b));
 }
 
-void balance_units(struct bir_function *function)
+void bir_balance_units(struct bir_function *function)
 {
     bir_for_each_block (block, function) {
         int candidates = 0, owed = 0;

@@ -73,7 +73,7 @@ static void sweep(const struct marker *m, struct bir_block *block)
     }
 }
 
-void remove_dead_code(struct bir_function *function)
+void bir_remove_dead_code(struct bir_function *function)
 {
     struct marker m = {0};
     m.first_definition = arena_array(&m.scratch, uint32_t, function->value_count);

@@ -68,7 +68,7 @@ static struct bir_block *preheader_if_innermost(const struct bir_block *header)
     return NULL;
 }
 
-void hoist_invariants(struct bir_function *function)
+void bir_hoist_invariants(struct bir_function *function)
 {
     struct hoister h = {0};
     bir_for_each_block (block, function) {

@@ -104,7 +104,7 @@ static void free_port_for_branch(struct legaliser *l, struct bir_instr *test)
     }
 }
 
-void legalise_operands(struct bir_function *function)
+void bir_legalise_operands(struct bir_function *function)
 {
     bir_for_each_block (block, function) {
         struct legaliser l = {0};

@@ -1,5 +1,6 @@
 // Offers every instruction to the rules until none applies, definitions before uses. On the way it propagates copies,
-// tracks known bits, and shares equal instructions within a block. What becomes unused is left for remove_dead_code().
+// tracks known bits, and shares equal instructions within a block. What becomes unused is left for
+// bir_remove_dead_code().
 #include "bifrost/codegen/rewrite/rewrite.h"
 
 #include "bifrost/codegen/passes.h"
@@ -251,7 +252,7 @@ static void forward_phis(struct rewriter *r, struct bir_block *block)
     }
 }
 
-void rewrite_instructions(struct bir_function *function)
+void bir_rewrite_instructions(struct bir_function *function)
 {
     struct rewriter r = {.function = function};
     struct recent recent[RECENT_INSTRUCTIONS] = {0};

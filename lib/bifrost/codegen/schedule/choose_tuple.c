@@ -72,7 +72,7 @@ static void look_through_window(struct chooser *c)
         peak = MAX(peak, task->pressure);
         if (task->waiting || (s->tasks_left > 2 && is_branch(s, n)))
             continue;
-        c->waits[c->ready_count] = waits_for_message(s, n);
+        c->waits[c->ready_count] = schedule_waits_for_message(s, n);
         c->waiting_count += c->waits[c->ready_count];
         c->ready[c->ready_count++] = n;
         c->top_priority = MAX(c->top_priority, task->priority);
@@ -145,7 +145,7 @@ static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
         if (other->node != add && other->node != choice->nodes[BI_FMA])
             return false;
     }
-    if (add == NO_NODE || lasting_results(s, choice) < 2)
+    if (add == NO_NODE || schedule_register_writes(s, choice) < 2)
         return false;
     if (s->tasks_left == 3 && is_branch(s, s->graph.node_count - 1))
         return false;
@@ -155,7 +155,7 @@ static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
             uint32_t n = node->after.items[i].node;
             bool follows_both = node_reads(s, n, s->graph.nodes[choice->nodes[!unit]].first_result_lifetime);
             if (n != choice->nodes[!unit] && s->tasks[n].waiting <= 1u + follows_both && !is_branch(s, n) &&
-                s->tasks[n].viewed_at == s->step && !(has_message && waits_for_message(s, n)))
+                s->tasks[n].viewed_at == s->step && !(has_message && schedule_waits_for_message(s, n)))
                 return false;
         }
     }
@@ -174,7 +174,7 @@ static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
         return;
     struct choice choice = {.nodes = {fma, add}, .starts_clause = c->starts_clause};
     unsigned passthroughs = 0;
-    if (!fit_tuple(s, &choice, &passthroughs))
+    if (!schedule_fit_tuple(s, &choice, &passthroughs))
         return;
     choice.score = score + PASSTHROUGH * (int)MIN(passthroughs, MAX_PASSTHROUGHS);
     if (choice.score > c->best.score && !leads_nowhere(c, &choice))
@@ -196,7 +196,8 @@ static void consider_followers(struct chooser *c, const struct candidate *first)
     for (uint32_t i = 0; i < node->after.count && i < MAX_FOLLOWERS; i++) {
         struct dependence edge = node->after.items[i];
         const struct task *task = &s->tasks[edge.node];
-        if (task->waiting != 1 || task->viewed_at != s->step || (!c->starts_clause && waits_for_message(s, edge.node)))
+        if (task->waiting != 1 || task->viewed_at != s->step ||
+            (!c->starts_clause && schedule_waits_for_message(s, edge.node)))
             continue;
         struct candidate second = rate(c, edge.node);
         if (!pair_has_room(c, first, &second))
@@ -244,7 +245,7 @@ static int cost_of_closing(const struct chooser *c)
     return arithmetic_abounds || !s->message ? unused * s->strategy.closing_cost : 0;
 }
 
-struct choice choose_tuple(struct scheduler *s)
+struct choice schedule_choose_tuple(struct scheduler *s)
 {
     struct chooser c = {.s = s};
     look_through_window(&c);
@@ -254,7 +255,8 @@ struct choice choose_tuple(struct scheduler *s)
     if (has_clause)
         staying = best_tuple(&c, false, 0);
     // An empty tuple lets the previous one write both its results.
-    if (has_clause && (lasting_results(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
+    if (has_clause &&
+        (schedule_register_writes(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
         return staying;
     struct choice leaving = best_tuple(&c, true, is_empty(&staying) ? 0 : staying.score + cost_of_closing(&c));
     if (is_empty(&leaving) && is_empty(&staying))

@@ -4,10 +4,10 @@
 
 struct space_history {
     uint32_t writer;
-    node_list readers; // since then
+    dependence_nodes readers; // since then
 };
 
-struct dependence_graph new_dependence_graph(struct bir_function *function)
+struct dependence_graph dependence_graph_new(struct bir_function *function)
 {
     return (struct dependence_graph){.seen = bir_new_live_set(function),
                                      .lifetime_of = arena_array(function->arena, uint32_t, function->value_count)};
@@ -82,7 +82,7 @@ static void add_accesses(struct dependence_graph *graph, uint32_t n, struct spac
     }
 }
 
-void build_dependences(struct dependence_graph *graph, const struct bir_block *block)
+void dependence_graph_build(struct dependence_graph *graph, const struct bir_block *block)
 {
     arena_free(&graph->arena);
     *graph = (struct dependence_graph){.seen = graph->seen, .lifetime_of = graph->lifetime_of};

@@ -12,12 +12,12 @@ struct dependence {
     bool is_overwrite;
 };
 
-typedef VECTOR(uint32_t) node_list;
+typedef VECTOR(uint32_t) dependence_nodes;
 
 // What a value holds from one definition, or from the start of the block, until the next.
 struct lifetime {
-    uint32_t producer; // or NO_NODE
-    node_list readers; // in order, each once
+    uint32_t producer;        // or NO_NODE
+    dependence_nodes readers; // in order, each once
     bool is_live_out;
 };
 
@@ -41,8 +41,8 @@ struct dependence_graph {
     uint32_t *lifetime_of;    // by value
 };
 
-struct dependence_graph new_dependence_graph(struct bir_function *function);
+struct dependence_graph dependence_graph_new(struct bir_function *function);
 // Needs liveness.
-void build_dependences(struct dependence_graph *graph, const struct bir_block *block);
+void dependence_graph_build(struct dependence_graph *graph, const struct bir_block *block);
 
 #endif

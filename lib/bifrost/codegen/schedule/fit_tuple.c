@@ -36,7 +36,7 @@ static void set_form(struct form *form, const struct node *node, struct bir_inst
         form->instr = NULL;
 }
 
-void find_forms(struct scheduler *s, uint32_t n)
+void schedule_find_forms(struct scheduler *s, uint32_t n)
 {
     const struct node *node = &s->graph.nodes[n];
     struct task *task = &s->tasks[n];
@@ -67,7 +67,7 @@ static bool is_staging_of(const struct bir_instr *message, uint32_t value)
     return false;
 }
 
-bool waits_for_message(const struct scheduler *s, uint32_t node)
+bool schedule_waits_for_message(const struct scheduler *s, uint32_t node)
 {
     if (!s->message || s->tasks[node].is_message)
         return s->message;
@@ -100,7 +100,7 @@ static unsigned count_writes(const struct scheduler *s, const uint32_t *producer
     return writes;
 }
 
-unsigned lasting_results(const struct scheduler *s, const struct choice *choice)
+unsigned schedule_register_writes(const struct scheduler *s, const struct choice *choice)
 {
     return count_writes(s, choice->nodes, choice->nodes);
 }
@@ -172,7 +172,7 @@ static bool fit_clause(const struct scheduler *s, struct choice *choice)
 {
     unsigned length = (choice->starts_clause ? 0 : s->tuples.count - s->clause_start) + 1;
     bool ends_clause = choice->nodes[BI_ADD] != NO_NODE && s->tasks[choice->nodes[BI_ADD]].ends_clause;
-    if (length >= BI_MAX_CONSTANTS && !ends_clause && lasting_results(s, choice) > 1)
+    if (length >= BI_MAX_CONSTANTS && !ends_clause && schedule_register_writes(s, choice) > 1)
         length++;
     if (length > BI_MAX_TUPLES)
         return false;
@@ -185,7 +185,7 @@ static bool fit_clause(const struct scheduler *s, struct choice *choice)
     return !choice->is_pushed || (fau_can_push(s->function, &choice->fau) && constants_fit(s, choice, length));
 }
 
-bool fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs)
+bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs)
 {
     uint32_t fma = choice->nodes[BI_FMA], add = choice->nodes[BI_ADD];
     choice->fau = fma == NO_NODE ? s->tasks[add].forms[BI_ADD].fau : s->tasks[fma].forms[BI_FMA].fau;

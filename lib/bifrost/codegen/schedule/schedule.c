@@ -44,7 +44,7 @@ static void prepare_tasks(struct scheduler *s, const struct bir_block *block)
     bir_reset_live_set(&s->live, &block->live_out);
     for (uint32_t n = s->graph.node_count; n-- > 0;) {
         struct task *task = &s->tasks[n];
-        find_forms(s, n);
+        schedule_find_forms(s, n);
         task->first_pressure = (int)bir_step_backwards(&s->live, s->graph.nodes[n].instr);
         task->height = 1;
         vector_for_each (edge, &s->graph.nodes[n].after) {
@@ -169,8 +169,8 @@ static uint32_t least_cost(const struct scheduler *s)
 static uint32_t finish_try(struct scheduler *s)
 {
     uint32_t cost = 0;
-    while (s->tasks_left || lasting_results(s, &vector_last(&s->tuples)) > 1) {
-        struct choice choice = s->tasks_left ? choose_tuple(s) : (struct choice){.nodes = {NO_NODE, NO_NODE}};
+    while (s->tasks_left || schedule_register_writes(s, &vector_last(&s->tuples)) > 1) {
+        struct choice choice = s->tasks_left ? schedule_choose_tuple(s) : (struct choice){.nodes = {NO_NODE, NO_NODE}};
         take_tuple(s, &choice);
         cost += TUPLE_COST + choice.starts_clause;
     }
@@ -201,7 +201,7 @@ static struct bir_instr *settle(struct scheduler *s, const struct choice *choice
 // Leaves the cheapest schedule in s->tuples, and returns its cost. It stops at one that costs `enough` or less.
 static uint32_t search(struct scheduler *s, const struct bir_block *block, uint32_t enough)
 {
-    build_dependences(&s->graph, block);
+    dependence_graph_build(&s->graph, block);
     prepare_tasks(s, block);
     unsigned budget = s->effort * TRY_BUDGET * (1 + 2 * MIN(block->loop_depth, 2));
     unsigned tries = MIN(1 + budget / s->graph.node_count, MAX_TRIES);
@@ -261,7 +261,7 @@ static void schedule_block(struct scheduler *s, struct bir_block *block)
         return;
     int pressure = (int)bir_block_pressure(block, &s->live);
     for (unsigned failures = 0; count < slots && pressure < s->register_limit && failures < MAX_FAILED_SPECULATIONS;) {
-        struct bir_instr *instr = find_speculation(block, failures);
+        struct bir_instr *instr = schedule_find_speculation(block, failures);
         if (!instr)
             break;
         if (speculate(s, block, instr, cost)) {
@@ -274,14 +274,15 @@ static void schedule_block(struct scheduler *s, struct bir_block *block)
     }
 }
 
-void schedule(struct bir_function *function, unsigned limit, unsigned effort)
+bool bir_schedule(struct register_attempt *attempt)
 {
+    struct bir_function *function = attempt->function;
     bir_compute_liveness(function);
     struct scheduler s = {.function = function,
-                          .graph = new_dependence_graph(function),
+                          .graph = dependence_graph_new(function),
                           .live = bir_new_live_set(function),
-                          .register_limit = (int)limit,
-                          .effort = effort};
+                          .register_limit = (int)attempt->plan->schedule_limit,
+                          .effort = attempt->effort};
     bir_for_each_block (block, function) {
         if (block->first)
             schedule_block(&s, block);
@@ -290,4 +291,5 @@ void schedule(struct bir_function *function, unsigned limit, unsigned effort)
     }
     arena_free(&s.graph.arena);
     bir_compute_liveness(function);
+    return true;
 }

@@ -101,17 +101,17 @@ static inline bool node_reads(const struct scheduler *s, uint32_t n, uint32_t li
 }
 
 // Fills in a task's forms and affinity.
-void find_forms(struct scheduler *s, uint32_t node);
+void schedule_find_forms(struct scheduler *s, uint32_t node);
 // Whether the choice's nodes make a legal next tuple, in the present clause or a new one as it says. If so, fills in
 // the rest of it but the score, and counts the values that it takes from temporaries.
-bool fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs);
+bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs);
 // How many results of the choice's nodes are needed after them.
-unsigned lasting_results(const struct scheduler *s, const struct choice *choice);
+unsigned schedule_register_writes(const struct scheduler *s, const struct choice *choice);
 // Whether the node must wait for the next clause because of the present one's message.
-bool waits_for_message(const struct scheduler *s, uint32_t node);
-struct choice choose_tuple(struct scheduler *s);
+bool schedule_waits_for_message(const struct scheduler *s, uint32_t node);
+struct choice schedule_choose_tuple(struct scheduler *s);
 
 // The instruction at the start of the block that `block` falls into which could move to its end, after `skipped` such.
-struct bir_instr *find_speculation(const struct bir_block *block, unsigned skipped);
+struct bir_instr *schedule_find_speculation(const struct bir_block *block, unsigned skipped);
 
 #endif

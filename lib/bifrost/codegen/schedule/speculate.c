@@ -42,7 +42,7 @@ static bool can_speculate(const struct bir_block *block, const struct bir_instr 
     return true;
 }
 
-struct bir_instr *find_speculation(const struct bir_block *block, unsigned skipped)
+struct bir_instr *schedule_find_speculation(const struct bir_block *block, unsigned skipped)
 {
     const struct bir_block *next = block->successors[0];
     if (!bir_branch_of(block) || block->last->opcode == BI_OP_JUMP || next->predecessors.count != 1)

@@ -190,8 +190,10 @@ static unsigned place_all(struct allocator *a, uint64_t available)
     return failures;
 }
 
-bool assign_registers(struct bir_function *function, uint64_t available)
+bool bir_assign_registers(struct register_attempt *attempt)
 {
+    struct bir_function *function = attempt->function;
+    uint64_t available = attempt->plan->registers == BI_REGISTER_COUNT ? UINT64_MAX : BI_HALF_REGISTER_FILE;
     struct allocator a = {.function = function, .point_count = 2};
     a.ranges = arena_array(&a.scratch, struct range, function->value_count);
     bir_for_each_block (block, function)

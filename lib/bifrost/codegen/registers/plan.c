@@ -1,0 +1,48 @@
+// Chooses how hard to press a kernel to make it fit the registers. Values that stay in temporaries make room, and
+// groups of staging registers waste some, so only assigning the registers shows whether a plan was strict enough.
+#include "bifrost/bir/liveness.h"
+#include "bifrost/codegen/passes.h"
+#include "support/numbers.h"
+
+static const struct register_plan plans[] = {
+    {32, 34, 30, false}, {32, 32, 26, false}, {32, 30, 0, false}, {32, 28, 0, true},
+    {64, 64, 60, false}, {64, 61, 54, false}, {64, 58, 0, false}, {64, 54, 0, true},
+    {64, 46, 0, true},   {64, 36, 0, true},   {64, 24, 0, true},  {64, 12, 0, true},
+};
+
+static uint32_t highest_pressure(struct bir_function *function)
+{
+    bir_compute_liveness(function);
+    struct bir_live_set live = bir_new_live_set(function);
+    uint32_t highest = 0;
+    bir_for_each_block (block, function) {
+        uint32_t pressure = bir_block_pressure(block, &live);
+        highest = MAX(highest, pressure);
+    }
+    return highest;
+}
+
+static const struct register_plan *first_with_all_registers(void)
+{
+    const struct register_plan *plan = plans;
+    while (plan->registers < BI_REGISTER_COUNT)
+        plan++;
+    return plan;
+}
+
+struct register_attempt bir_first_attempt(struct bir_function *function, unsigned effort)
+{
+    uint32_t pressure = highest_pressure(function);
+    bool may_halve = function->gpu->has_32_register_mode && pressure <= 2 * BI_REGISTER_COUNT;
+    return (struct register_attempt){
+        .plan = may_halve ? plans : first_with_all_registers(), .pressure = pressure, .effort = effort};
+}
+
+bool bir_next_attempt(struct register_attempt *attempt)
+{
+    // A plan that the spiller refused leaves no hope for stricter ones.
+    bool was_refused = attempt->plan->registers < BI_REGISTER_COUNT && !attempt->function->registers;
+    attempt->plan = was_refused ? first_with_all_registers() : attempt->plan + 1;
+    attempt->spills = (struct spill_counts){0};
+    return attempt->plan < plans + COUNT_OF(plans);
+}
