@@ -1,3 +1,7 @@
+// RUN: %python -c "print('kernel void k(global int *p) {', 'for (int i = 0; i < p[0]; i++) p[1] += i;' * 150, '}')" > %t.cl
+// RUN: aclbi --print-after=promote-counters %t.cl -o %t 2>&1 | FileCheck %s
+// CHECK-COUNT-150: = phi i32
+
 // A function long enough for its loop counters to be promoted one by one, among variables that must stay as they are.
 
 /* TEST

@@ -20,7 +20,6 @@ struct flag {
 struct loop {
     struct node *header; // null for the function as a whole, which is the outermost "loop"
     struct loop *parent;
-    struct loop *outermost; // of those found so far, or a loop on the way there
     uint32_t depth;
     struct node *followers; // what it dominates in its parent loop, latest first
 

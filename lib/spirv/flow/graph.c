@@ -2,6 +2,7 @@
 #include "spirv/flow/flow.h"
 
 #include "lower/ir.h"
+#include "support/loops.h"
 
 static struct node *node_for(struct flow *flow, LLVMBasicBlockRef block)
 {
@@ -90,36 +91,13 @@ static void find_dominator(struct node *node)
     tree_attach(&node->dominators, dominator);
 }
 
-static struct loop *outermost_loop(struct loop *loop)
+static const struct loop_membership *find_loops_of(struct flow *flow)
 {
-    while (loop->outermost != loop)
-        loop = loop->outermost = loop->outermost->outermost;
-    return loop;
-}
-
-// Walks back from the latches. The loops inside have been found, and are crossed in one move.
-static void find_loop(struct flow *flow, struct node *header)
-{
-    struct loop *loop = header->loop = arena_new(flow->arena, struct loop);
-    *loop = (struct loop){.header = header, .outermost = loop};
-    VECTOR(struct node *) pending = {0};
-    vector_for_each (from, &header->predecessors)
-        if ((*from)->order >= header->order)
-            vector_push(flow->arena, &pending, *from);
-    while (pending.count) {
-        struct node *node = vector_pop(&pending);
-        if (node->loop) {
-            struct loop *inner = outermost_loop(node->loop);
-            if (inner == loop)
-                continue;
-            inner->parent = inner->outermost = loop;
-            node = inner->header;
-        } else {
-            node->loop = loop;
-        }
-        vector_for_each (from, &node->predecessors)
-            vector_push(flow->arena, &pending, *from);
-    }
+    graph_edges edges = {0};
+    vector_for_each (node, &flow->nodes)
+        vector_for_each (from, &(*node)->predecessors)
+            vector_push(flow->arena, &edges, {(*from)->order, (*node)->order});
+    return find_loops(flow->arena, flow->nodes.count, &edges);
 }
 
 // A node follows its dominator; or, when that lies in a deeper loop, the whole of the loop.
@@ -139,19 +117,19 @@ struct node *read_graph(struct flow *flow, LLVMValueRef function)
     order_nodes(flow, function);
     vector_for_each (node, &flow->nodes)
         find_dominator(*node);
-    for (uint32_t i = flow->nodes.count; i--;)
-        if (flow->nodes.items[i]->forward_count < flow->nodes.items[i]->predecessors.count)
-            find_loop(flow, flow->nodes.items[i]);
-
-    struct loop *whole_function = arena_new(flow->arena, struct loop);
+    const struct loop_membership *members = find_loops_of(flow);
+    struct loop **loops = arena_array(flow->arena, struct loop *, flow->nodes.count + 1); // by header
+    loops[0] = arena_new(flow->arena, struct loop);
     vector_for_each (item, &flow->nodes) {
         struct node *node = *item;
-        struct loop *loop = node->loop = node->loop ? node->loop : whole_function;
-        if (loop->header == node) {
-            loop->parent = loop->parent ? loop->parent : whole_function;
-            loop->depth = loop->parent->depth + 1;
+        struct loop_membership member = members[node->order];
+        if (member.loop == node->order) {
+            struct loop *parent = loops[member.parent];
+            loops[member.loop] = arena_new(flow->arena, struct loop);
+            *loops[member.loop] = (struct loop){.header = node, .parent = parent, .depth = parent->depth + 1};
         }
-        if (loop->depth > DEEPEST_LOOP_NEST)
+        node->loop = loops[member.loop];
+        if (node->loop->depth > DEEPEST_LOOP_NEST)
             return node;
         if (node->dominators.parent)
             assign_leader(node);

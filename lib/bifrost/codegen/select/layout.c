@@ -3,13 +3,13 @@
 // Threads that have parted are taken to resume lowest address first. So every block comes after all that reach it by
 // forward edges, and a loop's blocks are together, with its exits after them.
 #include "bifrost/codegen/passes.h"
+#include "support/loops.h"
 
 typedef VECTOR(struct bir_block *) blocks;
 
 struct place {
     uint32_t preorder, postorder; // in a depth-first search, from 1
     uint32_t unplaced_entries;    // forward edges from blocks not yet placed
-    struct bir_block *collapsed;  // the header of a loop found so far that holds this block
     uint32_t unplaced_members;    // for a header: blocks of its loop, counting an inner loop as one
     blocks postponed;             // for a header: what became ready outside its loop
 };
@@ -52,37 +52,35 @@ static bool is_back_edge(const struct layout *layout, const struct bir_block *fr
     return place_of(layout, to)->postorder >= place_of(layout, from)->postorder;
 }
 
-static struct bir_block *outermost_found(const struct layout *layout, struct bir_block *block)
+// find_loops numbers blocks in reverse postorder, from 1.
+static uint32_t node_of(const struct layout *layout, const struct bir_block *block)
 {
-    for (struct bir_block *outer; (outer = place_of(layout, block)->collapsed); block = outer) {
-        if (place_of(layout, outer)->collapsed)
-            outer = place_of(layout, block)->collapsed = place_of(layout, outer)->collapsed;
-    }
-    return block;
+    return layout->postorder.count + 1 - place_of(layout, block)->postorder;
 }
 
-// Inner loops have been found already, and each stands as its header.
-static void find_loop(struct layout *layout, struct bir_block *header, blocks *members)
+static struct bir_block *block_of(const struct layout *layout, uint32_t node)
 {
-    vector_for_each (predecessor, &header->predecessors) {
-        if (is_back_edge(layout, *predecessor, header))
-            vector_push(&layout->scratch, members, *predecessor);
-        else
-            place_of(layout, header)->unplaced_entries++;
+    return node ? layout->postorder.items[layout->postorder.count - node] : NULL;
+}
+
+static void record_loops(struct layout *layout)
+{
+    graph_edges edges = {0};
+    vector_for_each (block, &layout->postorder) {
+        vector_for_each (from, &(*block)->predecessors) {
+            vector_push(&layout->scratch, &edges, {node_of(layout, *from), node_of(layout, *block)});
+            place_of(layout, *block)->unplaced_entries += !is_back_edge(layout, *from, *block);
+        }
     }
-    if (!members->count)
-        return;
-    header->loop = header;
-    place_of(layout, header)->unplaced_members = 1;
-    while (members->count) {
-        struct bir_block *member = outermost_found(layout, vector_pop(members));
-        if (member == header)
-            continue;
-        *(member->loop ? &member->outer_loop : &member->loop) = header;
-        place_of(layout, member)->collapsed = header;
-        place_of(layout, header)->unplaced_members++;
-        vector_for_each (predecessor, &member->predecessors)
-            vector_push(&layout->scratch, members, *predecessor);
+    const struct loop_membership *members = find_loops(&layout->scratch, layout->postorder.count, &edges);
+    for (uint32_t node = 1; node <= layout->postorder.count; node++) {
+        struct bir_block *block = block_of(layout, node);
+        block->loop = block_of(layout, members[node].loop);
+        block->outer_loop = block_of(layout, members[node].parent);
+        if (block->loop)
+            place_of(layout, block->loop)->unplaced_members++;
+        if (block->outer_loop)
+            place_of(layout, block->outer_loop)->unplaced_members++;
     }
 }
 
@@ -133,9 +131,7 @@ bool lay_out_blocks(struct bir_function *function)
     struct layout layout = {0};
     layout.places = arena_array(&layout.scratch, struct place, function->block_count);
     search_depth_first(&layout, function->entry);
-    blocks members = {0};
-    vector_for_each (block, &layout.postorder)
-        find_loop(&layout, *block, &members);
+    record_loops(&layout);
     place_blocks(&layout, function);
     bir_number_blocks(function);
     bool placed_all = function->block_count == layout.postorder.count;
