@@ -89,6 +89,7 @@ struct aclc_kernel {
     uint32_t required_local_size[3]; // zeros when any size will do
     uint32_t local_memory_size;      // bytes of local variables
     uint32_t push_constant_size;     // Vulkan only
+    uint32_t required_subgroup_size; // 0 when any size will do
 };
 
 struct aclc_result {

@@ -179,6 +179,8 @@ static void write_kernel(struct header *header, const struct spirv_kernel *kerne
 {
     const struct signature *signature = kernel->signature;
     bytes_printf(header->out, "\n");
+    if (signature->required_subgroup_size)
+        write_constant(header, signature->name, "required_subgroup_size", signature->required_subgroup_size);
     for (uint32_t i = 0; i < signature->argument_count; i++) {
         const char *owner = arena_printf(header->arena, "%s_%s", signature->name, signature->arguments[i].name);
         write_binding(header, owner, &kernel->arguments[i].place);

@@ -41,6 +41,7 @@ static struct aclc_kernel describe_kernel(struct arena *arena, const struct kern
         .name = copy_text(arena, signature->name),
         .arguments = arguments,
         .argument_count = signature->argument_count,
+        .required_subgroup_size = signature->required_subgroup_size,
         .local_memory_size = layout ? layout->local_size : kernel->local_size,
         .push_constant_size = layout ? layout->push_constant_size : 0,
     };

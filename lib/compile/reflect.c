@@ -81,6 +81,8 @@ static void add_kernel(json_object *kernels, const struct aclc_kernel *kernel, c
     add_text(object, "name", kernel->name);
     if (kernel->required_local_size[0])
         add_triple(object, "required_local_size", kernel->required_local_size);
+    if (kernel->required_subgroup_size)
+        add_number(object, "required_subgroup_size", kernel->required_subgroup_size);
     add_number(object, "local_memory_size", kernel->local_memory_size);
     if (layout)
         add_number(object, "push_constant_size", kernel->push_constant_size);

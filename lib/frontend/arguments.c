@@ -40,6 +40,10 @@ static const char *const fixed_arguments[] = {
     "-U__SPIR__",
     "-U__SPIR",
     "-D__ACLC__=1",
+
+    // Clang would ignore Qualcomm's attribute. Its "half" and "full" waves have 64 and 128 work-items.
+    ("-Dqcom_reqd_sub_group_size(wave)="
+     "intel_reqd_sub_group_size(__builtin_constant_p(1) ? (wave)[0] == 'h' ? 64 : 128 : 0)"),
 };
 
 // Clang makes these errors, but other OpenCL compilers do not, and real programs rely on that.

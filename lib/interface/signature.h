@@ -41,6 +41,7 @@ struct signature {
     struct argument *arguments;
     uint32_t argument_count;
     uint32_t required_local_size[3]; // zeros when any size will do
+    uint32_t required_subgroup_size; // 0 when any size will do
 };
 
 #endif

@@ -119,6 +119,49 @@ static struct argument read_argument(struct program *program, LLVMValueRef funct
     return argument;
 }
 
+// Builtins are still declarations, and every one that depends on the subgroup has this in its name.
+static bool calls_subgroup_function(struct arena *arena, LLVMValueRef kernel)
+{
+    struct map is_seen = {.arena = arena};
+    value_list pending = {0};
+    vector_push(arena, &pending, kernel);
+    while (pending.count) {
+        LLVMValueRef function = vector_pop(&pending);
+        if (LLVMIsDeclaration(function) && strstr(value_name(function), "sub_group"))
+            return true;
+        for_each_instruction_in_function (instruction, function) {
+            LLVMValueRef callee = called_function(instruction);
+            if (callee && !map_get_number(&is_seen, callee)) {
+                map_put_number(&is_seen, callee, true);
+                vector_push(arena, &pending, callee);
+            }
+        }
+    }
+    return false;
+}
+
+// Without subgroup functions a kernel cannot tell the size, and the attribute is only a hint.
+static void read_subgroup_size(struct program *program, LLVMValueRef function, struct signature *signature)
+{
+    enum { LARGEST_SUBGROUP = 128 }; // Vulkan's limit
+    uint32_t size = number_at(global_metadata(function, "intel_reqd_sub_group_size"), 0, 0);
+    if (!size || !calls_subgroup_function(program->arena, function))
+        return;
+    signature->required_subgroup_size = size;
+    // Vulkan hosts learn the size from this text, which IR from another compiler lacks.
+    if (!*signature->attributes)
+        signature->attributes = arena_printf(program->arena, "intel_reqd_sub_group_size(%u)", size);
+    unsigned fixed = program->target.subgroup_size;
+    if (fixed && size != fixed)
+        report_error_at(program->diagnostics, signature->location,
+                        "kernel '%s' requires subgroups of %u, but this GPU's have %u work-items", signature->name,
+                        size, fixed);
+    else if (!is_power_of_two(size) || size > LARGEST_SUBGROUP)
+        report_error_at(program->diagnostics, signature->location,
+                        "kernel '%s' requires subgroups of %u, but their size is a power of two up to %d",
+                        signature->name, size, LARGEST_SUBGROUP);
+}
+
 struct signature read_signature(struct program *program, LLVMValueRef function)
 {
     struct kernel_metadata metadata = {
@@ -142,6 +185,7 @@ struct signature read_signature(struct program *program, LLVMValueRef function)
     LLVMValueRef required = global_metadata(function, "reqd_work_group_size");
     for (unsigned i = 0; i < 3; i++)
         signature.required_local_size[i] = number_at(required, i, 0);
+    read_subgroup_size(program, function, &signature);
     signature.arguments = arena_array(program->arena, struct argument, signature.argument_count);
     for (unsigned i = 0; i < signature.argument_count; i++)
         signature.arguments[i] = read_argument(program, function, i, &metadata);

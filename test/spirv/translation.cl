@@ -7,3 +7,10 @@ kernel void scale(global uint *out, uint factor, uint addend)
 {
     *out = factor * get_local_size(0) + addend;
 }
+
+// Nor has GLSL a cast between vectors of different lengths.
+// CHECK-COUNT-2: OpBitcast %ulong
+kernel void add_pairs(global ulong2 *pairs)
+{
+    pairs[0] += 1;
+}

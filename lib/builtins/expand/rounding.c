@@ -57,9 +57,27 @@ static LLVMValueRef shift_and_round(const struct call *call, LLVMValueRef value,
     return operate(call, LLVMLShr, operate(call, LLVMAdd, value, bias), shift);
 }
 
+// Adding a float that is 2^13 times as large rounds |x| to a half's precision, and leaves the half's significand in the
+// low bits of the sum. That float's own low bits hold the half's exponent, less one for the leading bit.
+static LLVMValueRef float_to_nearest_half(const struct call *call, LLVMValueRef x)
+{
+    enum { LEAST_NORMAL = 127 - 14, DROPPED_BITS = 23 - 10, QUIET_NAN = 0x7e00 };
+    LLVMValueRef magnitude = APPLY(call, INTRINSIC_FMIN, APPLY(call, INTRINSIC_FABS, x), real_like(x, 0x1p16));
+    LLVMValueRef exponent = operate_with(call, LLVMLShr, bits_of(call, magnitude), 23);
+    exponent = APPLY(call, INTRINSIC_UMAX, exponent, integer_like(exponent, LEAST_NORMAL));
+    LLVMValueRef rounder = operate_with(call, LLVMAdd, operate_with(call, LLVMMul, exponent, 1 << 23 | 1 << 10),
+                                        (DROPPED_BITS << 23) - (LEAST_NORMAL << 10));
+    LLVMValueRef sum = bits_of(call, operate(call, LLVMFAdd, magnitude, reinterpret(call, rounder, LLVMTypeOf(x))));
+    LLVMValueRef result = choose(call, compare_floats(call, LLVMRealUNO, x, x), integer_like(sum, QUIET_NAN), sum);
+    LLVMValueRef sign = operate_with(call, LLVMAnd, operate_with(call, LLVMLShr, bits_of(call, x), 16), 0x8000);
+    return operate(call, LLVMOr, operate_with(call, LLVMAnd, result, 0x7fff), sign);
+}
+
 LLVMValueRef narrow_float(const struct call *call, LLVMValueRef value, unsigned bits, enum rounding rounding)
 {
     unsigned wide_bits = scalar_bits(LLVMTypeOf(value));
+    if (wide_bits == 32 && rounding <= ROUND_TO_EVEN)
+        return float_to_nearest_half(call, value);
     struct format wide = format_of(wide_bits);
     struct format narrow = format_of(bits);
     LLVMValueRef raw = bits_of(call, value);

@@ -1,4 +1,5 @@
-// Conversions to floating-point types in a chosen rounding mode. They are exact whichever way the device rounds.
+// Conversions to floating-point types in a chosen rounding mode. They do not depend on how the device's own
+// conversions round.
 #ifndef ACLC_BUILTINS_EXPAND_ROUNDING_H
 #define ACLC_BUILTINS_EXPAND_ROUNDING_H
 

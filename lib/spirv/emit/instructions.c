@@ -33,7 +33,6 @@ static const struct {
     [LLVMFPToSI] = {.opcode = SpvOpConvertFToS, .rounds = true},
     [LLVMUIToFP] = {.opcode = SpvOpConvertUToF, .rounds = true},
     [LLVMSIToFP] = {.opcode = SpvOpConvertSToF, .rounds = true},
-    [LLVMBitCast] = {.opcode = SpvOpBitcast},
 };
 
 static const SpvOp integer_comparisons[] = {
@@ -146,6 +145,29 @@ static uint32_t hide_conversion(struct emitter *e, LLVMValueRef instruction, uin
     return keep_exact(e, instruction, OP(e, SpvOpFAdd, type_of(e, instruction), converted, zero));
 }
 
+static uint32_t extract_lanes(struct emitter *e, LLVMTypeRef part, uint32_t vector, unsigned first)
+{
+    if (is_vector_type(part))
+        return OP(e, SpvOpVectorShuffle, type_id(e, part), vector, vector, first, first + 1);
+    return OP(e, SpvOpCompositeExtract, type_id(e, part), vector, first);
+}
+
+// GLSL and HLSL have no cast between vectors of two and of four lanes, so for SPIRV-Cross each half goes alone.
+static uint32_t emit_bitcast(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+{
+    LLVMTypeRef from = LLVMTypeOf(LLVMGetOperand(instruction, 0)), to = LLVMTypeOf(instruction);
+    uint32_t whole = operand_id(e, instruction, 0), halves[2];
+    if (!is_vector_type(from) || !is_vector_type(to) || lane_count(from) == lane_count(to))
+        return OP(e, SpvOpBitcast, type, whole);
+    if (scalar_bits(from) * lane_count(from) == 32)
+        return OP(e, SpvOpBitcast, type, OP(e, SpvOpBitcast, type_words(e->module, 1), whole));
+    LLVMTypeRef half_from = vector_of(scalar_type(from), lane_count(from) / 2);
+    uint32_t half_to = type_id(e, vector_of(scalar_type(to), lane_count(to) / 2));
+    for (unsigned i = 0; i < 2; i++)
+        halves[i] = OP(e, SpvOpBitcast, half_to, extract_lanes(e, half_from, whole, i * lane_count(half_from)));
+    return OP(e, SpvOpCompositeConstruct, type, halves[0], halves[1]);
+}
+
 static uint32_t emit_shuffle(struct emitter *e, LLVMValueRef instruction, uint32_t type)
 {
     uint32_t operands[6] = {operand_id(e, instruction, 0), operand_id(e, instruction, 1)};
@@ -230,6 +252,7 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
     case LLVMSIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
     case LLVMFAdd:
     case LLVMFSub: return emit_sum(e, instruction, opcode, type);
+    case LLVMBitCast: return emit_bitcast(e, instruction, type);
     case LLVMSelect: return emit_select(e, instruction, type);
     case LLVMSRem: return emit_signed_remainder(e, instruction, type);
     case LLVMShuffleVector: return emit_shuffle(e, instruction, type);
