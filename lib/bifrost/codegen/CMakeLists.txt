@@ -14,6 +14,7 @@ aclc_component(bifrost_codegen
     registers/order.c
     registers/plan.c
     registers/spill.c
+    registers/spill_bundles.c
     registers/spill_edges.c
     registers/spill_slots.c
     registers/staging.c

@@ -1,25 +1,30 @@
 // Assigns registers to scheduled code. A result that is read only through temporaries gets none. Nothing is inserted:
 // if the values do not fit, the caller spills more and schedules again.
 //
-// Every point in the code has a mask of the registers that are taken there, so placing a value costs its length.
-// Long ranges and groups go first, then the rest in the order they start, which is optimal for straight-line code. What
-// fails goes earlier in the next round.
+//     * %1 = IMUL %7, %8    + %2 = IADD t, u0          * t0 = IMUL r0, r1    + t1 = IADD t, u0
+//     * -                   + %3, %4 = LOAD t1    =>   * -                   + r0, r1 = LOAD t1
+//
+// Each tuple has a mask of the registers that are taken just after it, so placing a value costs its length. Long ranges
+// and groups go first, then the rest in the order they start, which is optimal for straight-line code. What finds no
+// register evicts those in its way, as in LLVM's greedy allocator, and they look for another. Each eviction makes its
+// victim dearer to evict again, so the search does not go round in circles.
 #include "bifrost/bir/liveness.h"
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MAX_ROUNDS 6
-#define HOPELESS_FAILURES 64
-// A unit gains a rank for each doubling of its length past this many points.
-#define LONG_RANGE 16
-#define GROUP_RANK 3
-#define PROMOTION 2 // for failing
-#define NO_REGISTER UINT8_MAX
+enum {
+    LONG_RANGE = 8, // tuples; a unit gains a rank for each doubling of its length past this
+    GROUP_RANK = 3, // a group is as hard to place as a single value that lives eight times as long
+    // The evictions may cover the code this many times over. On the corpus, few searches that succeed take longer.
+    SEARCH_BUDGET = 1500,
+    NO_REGISTER = UINT8_MAX,
+};
 
-// Points are inclusive. Tuple n reads at 2n + 2 and writes at 2n + 3.
+// A value has its register after each tuple from `start` until before `end`. Tuples are numbered from 1.
 struct segment {
     uint32_t start, end;
     struct segment *next;
@@ -28,39 +33,51 @@ struct segment {
 struct range {
     struct segment *segments;
     uint32_t live_until; // while measuring; 0 if dead
+    uint32_t unit;       // counting from 1; 0 for a preloaded value, which cannot move
     bool is_grouped;
 };
 
+// A group, or a single value.
 struct unit {
     struct bir_group group;
-    uint32_t start;
+    uint32_t start, length;
     unsigned rank; // the highest goes first
+    unsigned evictions;
 };
 
 struct allocator {
     struct bir_function *function;
     struct arena scratch;
+    uint64_t available;
     struct range *ranges; // by value
     VECTOR(struct unit) units;
-    uint64_t *taken; // by point
-    uint32_t point_count;
+    VECTOR(struct unit *) unplaced;
+    uint32_t tuple_count;
+    uint64_t *taken; // by tuple
+    // These are kept only once something is unplaced. Both are by tuple.
+    uint32_t *owners[BI_REGISTER_COUNT];
+    uint64_t *starts; // the registers whose owner's segment starts there
 };
 
-static void hold_until(struct allocator *a, uint32_t value, uint32_t point)
+static void hold_until(struct allocator *a, uint32_t value, uint32_t end)
 {
-    a->ranges[value].live_until = MAX(a->ranges[value].live_until, point);
+    a->ranges[value].live_until = MAX(a->ranges[value].live_until, end);
 }
 
-static void start_at(struct allocator *a, uint32_t value, uint32_t point)
+// The code is measured backwards, so a segment may run on into the one before it in the list.
+static void start_at(struct allocator *a, uint32_t value, uint32_t start)
 {
     struct range *range = &a->ranges[value];
-    struct segment segment = {point, range->live_until, range->segments};
-    range->segments = arena_copy(&a->scratch, &segment, sizeof segment);
+    struct segment segment = {start, range->live_until, range->segments};
+    if (segment.next && segment.next->start == segment.end)
+        segment.next->start = start;
+    else if (start < segment.end)
+        range->segments = arena_copy(&a->scratch, &segment, sizeof segment);
     range->live_until = 0;
 }
 
 // A message has its staging registers to itself until the end of its clause.
-static void measure_tuple(struct allocator *a, const struct bir_tuple *tuple, uint32_t point, uint32_t clause_end)
+static void measure_tuple(struct allocator *a, const struct bir_tuple *tuple, uint32_t number, uint32_t clause_end)
 {
     for (unsigned unit = BI_UNIT_COUNT; unit-- > 0;) {
         struct bir_instr *instr = tuple->slots[unit];
@@ -69,61 +86,62 @@ static void measure_tuple(struct allocator *a, const struct bir_tuple *tuple, ui
                 hold_until(a, instr->results[i], clause_end);
             if (a->ranges[instr->results[i]].live_until) {
                 instr->writes_register = !bir_is_message(instr);
-                start_at(a, instr->results[i], point + 1);
+                start_at(a, instr->results[i], number);
             }
         }
     }
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         const struct bir_instr *instr = tuple->slots[unit];
         for (unsigned i = 0; instr && i < instr->source_count; i++) {
+            // Data that the message overwrites is held by its results from here on.
+            bool is_held = i >= bir_port_source_count(instr) + instr->result_count;
             if (instr->sources[i].kind == BIR_VALUE)
-                hold_until(a, instr->sources[i].index, i < bir_port_source_count(instr) ? point : clause_end);
+                hold_until(a, instr->sources[i].index, is_held ? clause_end : number);
         }
     }
 }
 
-static void measure_block(struct allocator *a, const struct bir_block *block)
+static void measure(struct allocator *a)
 {
-    uint32_t start = a->point_count;
-    a->point_count += 2 * block->tuples.count;
-    uint32_t clause_end = a->point_count - 1;
-    vector_for_each (value, &block->live_out)
-        hold_until(a, *value, clause_end);
-    for (uint32_t i = block->tuples.count; i-- > 0;) {
-        measure_tuple(a, &block->tuples.items[i], start + 2 * i, clause_end);
-        if (block->tuples.items[i].starts_clause)
-            clause_end = start + 2 * i - 1;
+    const struct bir_block **blocks = arena_array(&a->scratch, const struct bir_block *, a->function->block_count);
+    a->tuple_count = 1;
+    bir_for_each_block (block, a->function) {
+        blocks[block->index] = block;
+        a->tuple_count += block->tuples.count;
     }
-    vector_for_each (value, &block->live_in)
-        start_at(a, *value, start);
+    uint32_t number = a->tuple_count;
+    for (uint32_t index = a->function->block_count; index-- > 0;) {
+        const struct bir_block *block = blocks[index];
+        uint32_t clause_end = number;
+        vector_for_each (value, &block->live_out)
+            hold_until(a, *value, clause_end);
+        for (uint32_t i = block->tuples.count; i-- > 0;) {
+            measure_tuple(a, &block->tuples.items[i], --number, clause_end);
+            if (block->tuples.items[i].starts_clause)
+                clause_end = number;
+        }
+        vector_for_each (value, &block->live_in)
+            start_at(a, *value, number);
+    }
 }
+
+#define for_each_segment(item, a, value)                                                                               \
+    for (const struct segment *item = (a)->ranges[value].segments; item; item = item->next)
 
 static void add_unit(struct allocator *a, struct bir_group group)
 {
     struct unit unit = {.group = group, .start = UINT32_MAX};
-    uint32_t length = 0;
     BIR_FOR_EACH_ITEM (value, group.values, group.count) {
         a->ranges[*value].is_grouped = true;
-        for (const struct segment *s = a->ranges[*value].segments; s; s = s->next) {
+        for_each_segment (s, a, *value) {
             unit.start = MIN(unit.start, s->start);
-            length += s->end - s->start;
+            unit.length += s->end - s->start;
         }
     }
-    unit.rank = (length > LONG_RANGE ? ceil_log2(length / LONG_RANGE) + 1 : 0) + (group.count > 1 ? GROUP_RANK : 0);
-    if (unit.start != UINT32_MAX)
+    unit.rank =
+        (unit.length > LONG_RANGE ? ceil_log2(unit.length / LONG_RANGE) + 1 : 0) + (group.count > 1 ? GROUP_RANK : 0);
+    if (unit.length)
         vector_push(&a->scratch, &a->units, unit);
-}
-
-static void find_units(struct allocator *a)
-{
-    for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++)
-        a->ranges[a->function->preloads[i]].is_grouped = true;
-    vector_for_each (group, &a->function->groups)
-        add_unit(a, *group);
-    for (uint32_t value = 1; value < a->function->value_count; value++) {
-        if (!a->ranges[value].is_grouped)
-            add_unit(a, (struct bir_group){{value}, 1});
-    }
 }
 
 static int compare_units(const void *left, const void *right)
@@ -136,74 +154,202 @@ static int compare_units(const void *left, const void *right)
     return (a->group.values[0] > b->group.values[0]) - (a->group.values[0] < b->group.values[0]);
 }
 
+static void find_units(struct allocator *a)
+{
+    for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++)
+        a->ranges[a->function->preloads[i]].is_grouped = true;
+    vector_for_each (group, &a->function->groups)
+        add_unit(a, *group);
+    for (uint32_t value = 1; value < a->function->value_count; value++) {
+        if (!a->ranges[value].is_grouped && a->ranges[value].segments)
+            add_unit(a, (struct bir_group){{value}, 1});
+    }
+    if (a->units.count)
+        qsort(a->units.items, a->units.count, sizeof(struct unit), compare_units);
+    for (uint32_t i = 0; i < a->units.count; i++)
+        BIR_FOR_EACH_ITEM (value, a->units.items[i].group.values, a->units.items[i].group.count)
+            a->ranges[*value].unit = i + 1;
+}
+
 static uint64_t free_throughout(const struct allocator *a, uint32_t value)
 {
     uint64_t taken = 0;
-    for (const struct segment *s = a->ranges[value].segments; s; s = s->next) {
-        for (uint32_t point = s->start; point <= s->end; point++)
-            taken |= a->taken[point];
+    for_each_segment (s, a, value) {
+        for (uint32_t tuple = s->start; tuple < s->end; tuple++)
+            taken |= a->taken[tuple];
     }
     return ~taken;
 }
 
-static void take(struct allocator *a, uint32_t value, unsigned reg)
+// Takes the value's register if it is free, and frees it if the value has it.
+static void toggle(struct allocator *a, uint32_t value)
 {
-    a->function->registers[value] = (uint8_t)reg;
-    for (const struct segment *s = a->ranges[value].segments; s; s = s->next) {
-        for (uint32_t point = s->start; point <= s->end; point++)
-            a->taken[point] |= (uint64_t)1 << reg;
+    unsigned reg = a->function->registers[value];
+    uint64_t *taken = a->taken, bit = (uint64_t)1 << reg;
+    uint32_t *owners = a->owners[reg];
+    for_each_segment (s, a, value) {
+        size_t start = s->start, end = s->end;
+        for (size_t tuple = start; tuple < end; tuple++)
+            taken[tuple] ^= bit;
+        if (!owners)
+            continue;
+        a->starts[start] ^= bit;
+        for (size_t tuple = start; tuple < end; tuple++)
+            owners[tuple] = value;
     }
 }
 
-static bool place(struct allocator *a, const struct bir_group *group, uint64_t available)
+static void take(struct allocator *a, const struct bir_group *group, unsigned base)
 {
-    uint64_t bases = ~(uint64_t)0;
-    for (unsigned lane = 0; lane < group->count; lane++)
-        bases &= (free_throughout(a, group->values[lane]) & available) >> lane;
-    // Aligned groups leave the fewest useless gaps.
-    uint64_t aligned = bases & (group->count > 2 ? 0x1111111111111111 : group->count == 2 ? 0x5555555555555555 : bases);
-    if (aligned || a->function->gpu->aligns_staging)
-        bases = aligned;
-    if (!bases)
-        return false;
-    for (unsigned lane = 0; lane < group->count; lane++)
-        take(a, group->values[lane], (unsigned)__builtin_ctzll(bases) + lane);
-    return true;
+    for (unsigned lane = 0; lane < group->count; lane++) {
+        a->function->registers[group->values[lane]] = (uint8_t)(base + lane);
+        toggle(a, group->values[lane]);
+    }
 }
 
-// Returns how many units found no registers.
-static unsigned place_all(struct allocator *a, uint64_t available)
+static uint64_t aligned_bases(const struct bir_group *group)
 {
-    memset(a->taken, 0, a->point_count * sizeof *a->taken);
+    return group->count > 2 ? 0x1111111111111111 : group->count == 2 ? 0x5555555555555555 : UINT64_MAX;
+}
+
+static uint64_t legal_bases(const struct allocator *a, const struct bir_group *group)
+{
+    uint64_t bases = a->function->gpu->aligns_staging ? aligned_bases(group) : UINT64_MAX;
+    for (unsigned lane = 0; lane < group->count; lane++)
+        bases &= a->available >> lane;
+    return bases;
+}
+
+static bool place(struct allocator *a, const struct bir_group *group)
+{
+    uint64_t bases = legal_bases(a, group);
+    for (unsigned lane = 0; bases && lane < group->count; lane++)
+        bases &= free_throughout(a, group->values[lane]) >> lane;
+    // Aligned groups leave the fewest useless gaps.
+    if (bases & aligned_bases(group))
+        bases &= aligned_bases(group);
+    if (bases)
+        take(a, group, (unsigned)__builtin_ctzll(bases));
+    return bases;
+}
+
+static void place_greedily(struct allocator *a)
+{
+    memset(a->taken, 0, a->tuple_count * sizeof *a->taken);
     memset(a->function->registers, NO_REGISTER, a->function->value_count);
+    a->unplaced.count = 0;
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++)
-        take(a, a->function->preloads[i], BIR_FIRST_PRELOAD + i);
-    if (a->units.count)
-        qsort(a->units.items, a->units.count, sizeof(struct unit), compare_units);
-    unsigned failures = 0;
-    vector_for_each (unit, &a->units) {
-        if (!place(a, &unit->group, available)) {
-            unit->rank += PROMOTION;
-            failures++;
+        take(a, &(struct bir_group){{a->function->preloads[i]}, 1}, BIR_FIRST_PRELOAD + i);
+    vector_for_each (unit, &a->units)
+        if (!place(a, &unit->group))
+            vector_push(&a->scratch, &a->unplaced, unit);
+}
+
+static bool exceeds_registers(struct allocator *a)
+{
+    int *changes = arena_array(&a->scratch, int, a->tuple_count + 1), live = 0;
+    for (uint32_t value = 1; value < a->function->value_count; value++) {
+        for_each_segment (s, a, value) {
+            changes[s->start]++;
+            changes[s->end]--;
         }
     }
-    return failures;
+    for (uint32_t tuple = 0; tuple < a->tuple_count; tuple++)
+        if ((live += changes[tuple]) > __builtin_popcountll(a->available))
+            return true;
+    return false;
+}
+
+static uint64_t eviction_cost(const struct allocator *a, uint32_t value)
+{
+    if (!a->ranges[value].unit)
+        return UINT32_MAX;
+    const struct unit *unit = &a->units.items[a->ranges[value].unit - 1];
+    return 1 + unit->rank + unit->evictions;
+}
+
+// Adds to the cost of each register that of evicting what holds it while `value` is live.
+static void add_eviction_costs(const struct allocator *a, uint32_t value, uint64_t costs[BI_REGISTER_COUNT])
+{
+    uint32_t counted[BI_REGISTER_COUNT] = {0};
+    for_each_segment (s, a, value) {
+        for (uint32_t tuple = s->start; tuple < s->end; tuple++) {
+            for (uint64_t rest = tuple == s->start ? a->taken[tuple] : a->starts[tuple]; rest; rest &= rest - 1) {
+                int reg = __builtin_ctzll(rest);
+                if (a->owners[reg][tuple] != counted[reg])
+                    costs[reg] += eviction_cost(a, counted[reg] = a->owners[reg][tuple]);
+            }
+        }
+    }
+}
+
+static void evict_all(struct allocator *a, uint32_t value, unsigned reg)
+{
+    for_each_segment (s, a, value) {
+        for (uint32_t tuple = s->start; tuple < s->end; tuple++) {
+            if (!(a->taken[tuple] >> reg & 1))
+                continue;
+            struct unit *victim = &a->units.items[a->ranges[a->owners[reg][tuple]].unit - 1];
+            BIR_FOR_EACH_ITEM (member, victim->group.values, victim->group.count)
+                toggle(a, *member);
+            victim->evictions++;
+            vector_push(&a->scratch, &a->unplaced, victim);
+        }
+    }
+}
+
+static void place_by_eviction(struct allocator *a, const struct bir_group *group)
+{
+    uint64_t costs[BIR_MAX_STAGING][BI_REGISTER_COUNT] = {0}, least = UINT32_MAX;
+    for (unsigned lane = 0; lane < group->count; lane++)
+        add_eviction_costs(a, group->values[lane], costs[lane]);
+    unsigned best = 0;
+    for (uint64_t bases = legal_bases(a, group); bases; bases &= bases - 1) {
+        unsigned base = (unsigned)__builtin_ctzll(bases);
+        uint64_t cost = 0;
+        for (unsigned lane = 0; lane < group->count; lane++)
+            cost += costs[lane][base + lane];
+        if (cost < least) {
+            least = cost;
+            best = base;
+        }
+    }
+    assert(least < UINT32_MAX); // the preloaded registers leave room for any group
+    for (unsigned lane = 0; lane < group->count; lane++)
+        evict_all(a, group->values[lane], best + lane);
+    take(a, group, best);
+}
+
+static bool place_the_rest(struct allocator *a)
+{
+    for (unsigned reg = 0; reg < BI_REGISTER_COUNT; reg++)
+        a->owners[reg] = arena_array(&a->scratch, uint32_t, a->tuple_count);
+    a->starts = arena_array(&a->scratch, uint64_t, a->tuple_count);
+    place_greedily(a); // again, to record the owners
+    int64_t budget = (int64_t)SEARCH_BUDGET * a->tuple_count;
+    uint32_t next = 0;
+    for (; next < a->unplaced.count && budget > 0; next++) {
+        const struct unit *unit = a->unplaced.items[next];
+        budget -= unit->length + BI_REGISTER_COUNT;
+        if (!place(a, &unit->group))
+            place_by_eviction(a, &unit->group);
+    }
+    return next == a->unplaced.count;
 }
 
 bool bir_assign_registers(struct register_attempt *attempt)
 {
     struct bir_function *function = attempt->function;
-    uint64_t available = attempt->plan->registers == BI_REGISTER_COUNT ? UINT64_MAX : BI_HALF_REGISTER_FILE;
-    struct allocator a = {.function = function, .point_count = 2};
+    struct allocator a = {.function = function,
+                          .available =
+                              attempt->plan->registers == BI_REGISTER_COUNT ? UINT64_MAX : BI_HALF_REGISTER_FILE};
     a.ranges = arena_array(&a.scratch, struct range, function->value_count);
-    bir_for_each_block (block, function)
-        measure_block(&a, block);
+    measure(&a);
     find_units(&a);
-    a.taken = arena_array(&a.scratch, uint64_t, a.point_count);
+    a.taken = arena_array(&a.scratch, uint64_t, a.tuple_count);
     function->registers = arena_array(function->arena, uint8_t, function->value_count);
-    unsigned failures = place_all(&a, available);
-    for (unsigned round = 1; round < MAX_ROUNDS && failures && failures <= HOPELESS_FAILURES; round++)
-        failures = place_all(&a, available);
+    place_greedily(&a);
+    bool fits = !a.unplaced.count || (!exceeds_registers(&a) && place_the_rest(&a));
     arena_free(&a.scratch);
-    return !failures;
+    return fits;
 }

@@ -4,10 +4,13 @@
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
+// The first plan for each mode hopes that temporaries will make up for a value or two too many. The next leaves the
+// slack that nine in ten of the corpus's spilling kernels need. The last always fits, since it has few values live and
+// none of them in a group for long.
 static const struct register_plan plans[] = {
-    {32, 34, 30, false}, {32, 32, 26, false}, {32, 30, 0, false}, {32, 28, 0, true},
-    {64, 64, 60, false}, {64, 61, 54, false}, {64, 58, 0, false}, {64, 54, 0, true},
-    {64, 46, 0, true},   {64, 36, 0, true},   {64, 24, 0, true},  {64, 12, 0, true},
+    {32, 34, 31, false}, {32, 31, 28, false}, {32, 28, 26, true},  {64, 64, 62, false},
+    {64, 62, 62, false}, {64, 59, 59, false}, {64, 55, 55, false}, {64, 48, 48, true},
+    {64, 36, 0, true},   {64, 24, 0, true},   {64, 12, 0, true},
 };
 
 static uint32_t highest_pressure(struct bir_function *function)
@@ -22,12 +25,13 @@ static uint32_t highest_pressure(struct bir_function *function)
     return highest;
 }
 
-static const struct register_plan *first_with_all_registers(void)
+// A kernel that must spill anyway gains little from the last two registers, and would seldom fit.
+static const struct register_plan *first_with_all_registers(uint32_t pressure)
 {
     const struct register_plan *plan = plans;
     while (plan->registers < BI_REGISTER_COUNT)
         plan++;
-    return plan;
+    return pressure > BI_REGISTER_COUNT + 2 ? plan + 1 : plan;
 }
 
 struct register_attempt bir_first_attempt(struct bir_function *function, unsigned effort)
@@ -35,14 +39,14 @@ struct register_attempt bir_first_attempt(struct bir_function *function, unsigne
     uint32_t pressure = highest_pressure(function);
     bool may_halve = function->gpu->has_32_register_mode && pressure <= 2 * BI_REGISTER_COUNT;
     return (struct register_attempt){
-        .plan = may_halve ? plans : first_with_all_registers(), .pressure = pressure, .effort = effort};
+        .plan = may_halve ? plans : first_with_all_registers(pressure), .pressure = pressure, .effort = effort};
 }
 
 bool bir_next_attempt(struct register_attempt *attempt)
 {
     // A plan that the spiller refused leaves no hope for stricter ones.
     bool was_refused = attempt->plan->registers < BI_REGISTER_COUNT && !attempt->function->registers;
-    attempt->plan = was_refused ? first_with_all_registers() : attempt->plan + 1;
+    attempt->plan = was_refused ? first_with_all_registers(attempt->pressure) : attempt->plan + 1;
     attempt->spills = (struct spill_counts){0};
     return attempt->plan < plans + COUNT_OF(plans);
 }

@@ -1,5 +1,12 @@
-// Keeps at most `limit` values live, by Belady's rule: give up the register whose value is needed furthest ahead. A
-// value made from uniforms and literals alone is computed again; any other goes to private memory.
+// Keeps at most the plan's limit of values live, by Belady's rule: give up the register whose value is needed furthest
+// ahead. A value made from uniforms and literals alone is computed again; any other goes to private memory.
+//
+//     %1 = LOAD ...; %2 = IADD %1, 1          %1 = LOAD ...; %2 = IADD %1, 1
+//     (too many live values)            =>    STORE.i64.tl 0, @%1, @%2; ...
+//     %3 = IMUL %1, %2                        %4, %5 = LOAD.i64.tl 0; %3 = IMUL %4, %5
+//
+// An access costs the same for one word as for four. So a trial run first shows which values come and go together,
+// and the real run moves those as bundles.
 //
 // Blocks are visited in order, each choosing what it holds on entry, and the edges are repaired afterwards, after Braun
 // and Hack. The input is not SSA, so nothing needs phis. Every stay in a register gets a new name, so that it may get a
@@ -8,14 +15,15 @@
 
 #include "support/numbers.h"
 
-#include <string.h>
+#include <assert.h>
 
 // Twice the threads are worth recomputing up to this share of a kernel's work.
 #define MAX_RECOMPUTED_SHARE 0.2
 #define MAX_RECIPE_LENGTH 3
 // A trip to memory costs about as much as this many recomputations.
 #define MEMORY_COST 16
-#define SOON 24 // instructions
+// Uses this many instructions apart are worth one access. The corpus's spills vary by 3% from half this to four times.
+#define SOON 40
 
 uint32_t spill_new_name(struct spiller *s)
 {
@@ -41,12 +49,13 @@ void spill_merge_names(struct spiller *s, uint32_t a, uint32_t b)
         s->merged_with.items[MAX(a, b) - s->variable_count] = MIN(a, b);
 }
 
-// Until slots are assigned, the address of a spill is its variable.
-void spill_store(struct bir_builder *builder, uint32_t variable, uint32_t name)
+void spill_store(struct spiller *s, struct bir_builder *builder, uint32_t variable, uint32_t name)
 {
     struct bir_instr *instr = bir_emit(builder, BI_OP_STORE_I32, BI_TL, BIR_SOURCES(bir_literal(variable)), 0);
     bir_add_staging(instr, bir_value(name));
     instr->writes = BIR_SPILLS;
+    if (s->variables[variable].definition_count > 1)
+        vector_push(&s->scratch, &s->stores, (struct spill_event){variable, s->position, builder->block});
 }
 
 // A recipe reads at most one other variable, so all its steps can use the same register.
@@ -72,6 +81,7 @@ uint32_t spill_reload(struct spiller *s, struct bir_builder *builder, uint32_t v
     instr->reads = BIR_SPILLS;
     instr->result_count = 1;
     s->variables[variable].is_loaded = s->uses_memory = true;
+    vector_push(&s->scratch, &s->loads, (struct spill_event){variable, s->position, builder->block});
     return instr->results[0] = spill_new_name(s);
 }
 
@@ -105,7 +115,6 @@ void spill_hold_only(struct spiller *s, const holdings *wanted)
         hold(s, *holding);
 }
 
-// The higher, the better to do without.
 uint64_t spill_priority(const struct spiller *s, uint32_t variable, uint64_t distance)
 {
     const struct variable *v = &s->variables[variable];
@@ -114,20 +123,58 @@ uint64_t spill_priority(const struct spiller *s, uint32_t variable, uint64_t dis
     return s->may_use_memory ? distance : MIN(distance, 1);
 }
 
-static void make_room(struct spiller *s, struct bir_builder *builder, uint32_t position, unsigned needed)
+static bool is_live(const struct spiller *s, uint32_t variable)
+{
+    return bir_is_live(&s->live, variable) && s->variables[variable].next_use != NEVER;
+}
+
+// Values that will come back in one access share its cost, so each is the cheaper to give up.
+static uint64_t eviction_priority(const struct spiller *s, const struct holding *holding)
+{
+    const struct spill_bundle *bundle = s->variables[holding->variable].bundle;
+    unsigned sharers = 0;
+    for (unsigned lane = 0; bundle && lane < bundle->count; lane++) {
+        uint64_t next_use = s->variables[bundle->variables[lane]].next_use;
+        sharers += is_live(s, bundle->variables[lane]) && next_use < holding->next_use + SOON &&
+                   holding->next_use < next_use + SOON;
+    }
+    return spill_priority(s, holding->variable, holding->next_use - s->position) * MAX(sharers, 1);
+}
+
+// Stores all that memory lacks of the variable's bundle, and fills the gaps between so that one access will do.
+static void store_bundle(struct spiller *s, struct bir_builder *builder, const struct holding *dirty)
+{
+    const struct spill_bundle *bundle = spill_bundle_of(s, dirty->variable);
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < bundle->count; lane++) {
+        const struct holding *holding = spill_holding(s, bundle->variables[lane]);
+        lanes |= (unsigned)(holding && holding->is_dirty) << lane;
+    }
+    for (unsigned rest = spill_span(lanes); rest; rest &= rest - 1) {
+        uint32_t variable = bundle->variables[__builtin_ctz(rest)];
+        struct holding *holding = spill_holding(s, variable);
+        if (holding || !is_live(s, variable))
+            spill_store(s, builder, variable, (holding ? holding : dirty)->name);
+        if (holding)
+            holding->is_dirty = false;
+    }
+}
+
+static void make_room(struct spiller *s, struct bir_builder *builder, unsigned needed)
 {
     while (s->held.count + needed > s->limit) {
-        const struct holding *victim = s->held.items;
+        const struct holding *victim = NULL;
         uint64_t best = 0;
         vector_for_each (holding, &s->held) {
-            uint64_t score = spill_priority(s, holding->variable, holding->next_use - position);
-            if (score > best) {
-                best = score;
+            uint64_t priority = eviction_priority(s, holding);
+            if (priority > best) {
+                best = priority;
                 victim = holding;
             }
         }
+        assert(victim); // every plan has room for one instruction's operands
         if (victim->is_dirty)
-            spill_store(builder, victim->variable, victim->name);
+            store_bundle(s, builder, victim);
         spill_release(s, victim->variable);
     }
 }
@@ -158,30 +205,33 @@ static void scan_block(struct spiller *s, const struct bir_block *block)
     }
 }
 
-// What one wide load gave is stored together, and tends to be needed together. One access can then restore it all.
-static void bring_back(struct spiller *s, struct bir_builder *builder, uint32_t variable, uint32_t position)
+// Brings with it whatever else of its bundle is soon needed.
+static void bring_back(struct spiller *s, struct bir_builder *builder, uint32_t variable)
 {
-    uint32_t wanted[BIR_MAX_STAGING] = {variable}, count = 1;
-    const struct variable *v = &s->variables[variable];
-    for (unsigned i = 0; v->definition_count == 1 && i < BIR_MAX_STAGING && v->siblings[i]; i++) {
-        const struct variable *sibling = &s->variables[v->siblings[i]];
-        if (sibling != v && !sibling->held_at && sibling->definition_count == 1 &&
-            bir_is_live(&s->live, v->siblings[i]) && sibling->next_use - position < SOON)
-            wanted[count++] = v->siblings[i];
+    const struct spill_bundle *bundle = spill_bundle_of(s, variable);
+    unsigned lanes = 0;
+    for (unsigned lane = 0; lane < bundle->count; lane++) {
+        uint32_t member = bundle->variables[lane];
+        lanes |= (unsigned)(is_live(s, member) && !spill_holding(s, member) &&
+                            s->variables[member].next_use - s->position < SOON)
+                 << lane;
     }
-    make_room(s, builder, position, count);
-    BIR_FOR_EACH_ITEM (one, wanted, count)
-        hold(s, (struct holding){*one, spill_reload(s, builder, *one), s->variables[*one].next_use, false});
+    make_room(s, builder, (unsigned)__builtin_popcount(spill_span(lanes)));
+    for (unsigned rest = spill_span(lanes); rest; rest &= rest - 1) {
+        uint32_t member = bundle->variables[__builtin_ctz(rest)];
+        if (is_live(s, member) && !spill_holding(s, member))
+            hold(s, (struct holding){member, spill_reload(s, builder, member), s->variables[member].next_use, false});
+    }
 }
 
-static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_instr *instr, uint32_t position)
+static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_instr *instr)
 {
-    const struct later_uses *later = &s->later.items[position - s->uses.block_start[block->index]];
+    const struct later_uses *later = &s->later.items[s->position - s->uses.block_start[block->index]];
     struct bir_builder builder = {s->function, block, instr, instr->line};
     const struct bir_instr original = *instr;
     bir_for_each_value_source (source, instr) {
         if (!spill_holding(s, source->index))
-            bring_back(s, &builder, source->index, position);
+            bring_back(s, &builder, source->index);
         source->index = spill_holding(s, source->index)->name;
     }
     bir_for_each_value_source (source, &original) {
@@ -192,16 +242,37 @@ static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_i
         else
             spill_holding(s, source->index)->next_use = next_use;
     }
-    make_room(s, &builder, position, instr->result_count);
+    make_room(s, &builder, instr->result_count);
     for (unsigned i = 0; i < instr->result_count; i++) {
         struct variable *variable = &s->variables[original.results[i]];
-        variable->first_name = instr->results[i] = spill_new_name(s);
+        instr->results[i] = spill_new_name(s);
         variable->next_use = later->results[i];
         bir_make_live(&s->live, original.results[i]);
-        if (later->results[i] != NEVER) {
-            hold(s, (struct holding){original.results[i], instr->results[i], later->results[i],
-                                     variable->definition_count > 1});
-        }
+        if (later->results[i] != NEVER)
+            hold(s, (struct holding){original.results[i], instr->results[i], later->results[i], !variable->recipe});
+        if (variable->definition_count == 1)
+            vector_push(&s->scratch, &s->stores, (struct spill_event){original.results[i], s->position, block});
+    }
+    s->position++;
+}
+
+// A variable with one definition is stored once, before it leaves its block, however often it later loses its register.
+// Most of these stores turn out to have no load, and are removed.
+static void store_exported(struct spiller *s, struct bir_block *block)
+{
+    struct bir_builder builder = bir_builder_at_end(s->function, block);
+    vector_for_each (holding, &s->held)
+        if (holding->is_dirty && s->variables[holding->variable].definition_count == 1)
+            store_bundle(s, &builder, holding);
+}
+
+static void hold_preloads(struct spiller *s)
+{
+    BIR_FOR_EACH_ITEM (preload, s->function->preloads, BIR_PRELOAD_COUNT) {
+        struct holding *holding = spill_holding(s, *preload);
+        *preload = holding ? holding->name : 0;
+        if (holding)
+            holding->is_dirty = true;
     }
 }
 
@@ -210,32 +281,19 @@ static void visit_block(struct spiller *s, struct bir_block *block)
     scan_block(s, block);
     spill_choose_entry(s, block);
     spill_hold_only(s, &s->entries[block->index]);
-    for (unsigned i = 0; i < BIR_PRELOAD_COUNT && !block->index; i++) {
-        uint32_t *preload = &s->function->preloads[i];
-        if (*preload && spill_holding(s, *preload))
-            *preload = s->variables[*preload].first_name = spill_holding(s, *preload)->name;
-        else
-            *preload = 0;
-    }
-    uint32_t position = s->uses.block_start[block->index];
+    if (!block->index)
+        hold_preloads(s);
+    s->position = s->uses.block_start[block->index];
+    struct bir_instr *branch = bir_branch_of(block);
     bir_for_each_instr (instr, block)
-        visit_instr(s, block, instr, position++);
+        if (instr != branch)
+            visit_instr(s, block, instr);
+    if (s->may_use_memory)
+        store_exported(s, block);
+    if (branch)
+        visit_instr(s, block, branch);
     vector_for_each (holding, &s->held)
         vector_push(&s->scratch, &s->exits[block->index], *holding);
-}
-
-// A variable with one definition is stored there, once, however often it loses its register.
-static void store_at_definitions(struct spiller *s)
-{
-    for (uint32_t value = s->variable_count; --value;) {
-        const struct variable *v = &s->variables[value];
-        if (!v->is_loaded || v->definition_count > 1)
-            continue;
-        struct bir_builder builder = {s->function, s->function->entry, s->function->entry->first, 0};
-        if (v->definition)
-            builder = (struct bir_builder){s->function, v->block, v->definition->next, v->definition->line};
-        spill_store(&builder, value, v->first_name);
-    }
 }
 
 static void finish_names(struct spiller *s)
@@ -275,12 +333,8 @@ static void survey(struct spiller *s)
     bir_for_each_block (block, s->function) {
         bir_for_each_instr (instr, block) {
             s->total_work += bir_block_weight(block);
-            bir_for_each_result (result, instr) {
-                s->variables[*result].definition = instr;
-                s->variables[*result].block = block;
+            bir_for_each_result (result, instr)
                 s->variables[*result].definition_count++;
-                memcpy(s->variables[*result].siblings, instr->results, sizeof instr->results);
-            }
         }
         uint32_t pressure = block->loop ? bir_block_pressure(block, &s->live) : 0;
         if (block->loop)
@@ -315,11 +369,23 @@ static bool spill_all_blocks(struct spiller *s)
                 spill_repair_edge(s, block, side);
         }
     }
-    store_at_definitions(s);
-    finish_names(s);
-    spill_assign_slots(s->function, s->variable_count, s->counts);
-    bir_number_blocks(s->function);
-    return s->may_use_memory || (!s->uses_memory && s->recomputed_work / (s->total_work + 1) <= MAX_RECOMPUTED_SHARE);
+    return s->may_use_memory || (!s->uses_memory && s->recomputed_work <= MAX_RECOMPUTED_SHARE * s->total_work);
+}
+
+static void start_spiller(struct spiller *s, struct bir_function *function, const struct register_plan *plan)
+{
+    bir_compute_liveness(function);
+    s->function = function;
+    s->limit = plan->spill_limit;
+    s->may_use_memory = plan->registers == BI_REGISTER_COUNT;
+    s->variable_count = function->value_count;
+    s->live = bir_new_live_set(function);
+    s->variables = arena_array(&s->scratch, struct variable, function->value_count);
+    s->uses = next_uses_find(&s->scratch, function);
+    s->loop_pressure = arena_array(&s->scratch, uint32_t, function->block_count);
+    s->entries = arena_array(&s->scratch, holdings, function->block_count);
+    s->exits = arena_array(&s->scratch, holdings, function->block_count);
+    survey(s);
 }
 
 bool bir_spill(struct register_attempt *attempt)
@@ -327,22 +393,21 @@ bool bir_spill(struct register_attempt *attempt)
     struct bir_function *function = attempt->function;
     if (attempt->pressure <= attempt->plan->spill_limit)
         return true;
-    bir_compute_liveness(function);
-    struct spiller s = {.function = function,
-                        .limit = attempt->plan->spill_limit,
-                        .may_use_memory = attempt->plan->registers == BI_REGISTER_COUNT,
-                        .counts = &attempt->spills,
-                        .variable_count = function->value_count,
-                        .live = bir_new_live_set(function)};
-    s.variables = arena_array(&s.scratch, struct variable, function->value_count);
-    s.uses = next_uses_find(&s.scratch, function);
-    s.loop_pressure = arena_array(&s.scratch, uint32_t, function->block_count);
-    s.entries = arena_array(&s.scratch, holdings, function->block_count);
-    s.exits = arena_array(&s.scratch, holdings, function->block_count);
-    survey(&s);
+    struct spiller s = {0}, trial = {0};
+    start_spiller(&s, function, attempt->plan);
+    if (s.may_use_memory) {
+        start_spiller(&trial, bir_clone(function, &trial.scratch), attempt->plan);
+        spill_all_blocks(&trial);
+        spill_form_bundles(&s, &trial);
+        arena_free(&trial.scratch);
+    }
     bool fits = spill_all_blocks(&s);
-    arena_free(&s.scratch);
-    if (fits)
+    if (fits) {
+        finish_names(&s);
+        spill_assign_slots(&s, &attempt->spills);
+        bir_number_blocks(function);
         bir_remove_dead_code(function);
+    }
+    arena_free(&s.scratch);
     return fits;
 }

@@ -76,12 +76,13 @@ void spill_repair_edge(struct spiller *s, struct bir_block *from, unsigned side)
 {
     const struct bir_block *to = from->successors[side];
     struct bir_builder builder = {0};
+    s->position = s->uses.block_start[from->index + 1];
     bir_reset_live_set(&s->live, &to->live_in);
     spill_hold_only(s, &s->entries[to->index]);
     vector_for_each (leaving, &s->exits[from->index]) {
         const struct holding *arriving = spill_holding(s, leaving->variable);
         if (leaving->is_dirty && bir_is_live(&s->live, leaving->variable) && !(arriving && arriving->is_dirty))
-            spill_store(on_edge(s, &builder, from, side), leaving->variable, leaving->name);
+            spill_store(s, on_edge(s, &builder, from, side), leaving->variable, leaving->name);
         if (arriving)
             spill_merge_names(s, leaving->name, arriving->name);
         spill_release(s, leaving->variable);

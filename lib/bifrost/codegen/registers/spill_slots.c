@@ -1,154 +1,124 @@
-// Gives spilled values their places in private memory, and merges neighbouring spill accesses into wide ones. On entry
-// the address of each such access is only a number that names what is spilled.
+// Gives each bundle a slot in private memory, and merges the spiller's accesses, which are of one word each and have a
+// variable for an address:
 //
-// Values that are first stored together get consecutive words. One that stays within a block gives its place back after
-// its last load.
+//     STORE.i32 %7, @%20; STORE.i32 %9, @%21          STORE.i64 16, @%20, @%21
+//     %30 = LOAD.i32 %7; %31 = LOAD.i32 %12     =>    %30, %32, %31 = LOAD.i96 16
+//
+// A slot is aligned to its size, as wide accesses require. A bundle that stays within a block gives its slot back after
+// its last access.
 #include "bifrost/codegen/registers/spill.h"
 #include "support/numbers.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 #define WORD_SIZE 4u
 
-struct area {
-    uint32_t offset, words, tenants;
-};
-
-struct spilled {
-    const struct bir_block *block; // of its first access
-    uint32_t accesses_left;
-    bool is_lasting;
-    struct area *area;
-    uint32_t offset;
-};
-
 struct slots {
-    struct bir_function *function;
-    struct arena scratch;
-    struct spilled *spilled;
-    VECTOR(struct area *) free_areas[BIR_MAX_STAGING + 1]; // by words
+    struct spiller *s;
+    struct spill_counts *counts;
+    bir_values free_offsets[BIR_MAX_STAGING + 1]; // by words
+    VECTOR(struct spill_bundle *) run; // those in a stretch of loads, or of stores, with nothing between them
 };
 
-// A stretch of loads, or of stores, with nothing between them.
-typedef VECTOR(struct bir_instr *) access_run;
-
-static bool is_spill_access(const struct bir_instr *instr)
+static struct variable *variable_of(const struct spiller *s, const struct bir_instr *instr)
 {
-    return instr && (instr->reads | instr->writes) == BIR_SPILLS;
+    return instr && (instr->reads | instr->writes) == BIR_SPILLS ? &s->variables[instr->sources[0].index] : NULL;
 }
 
-static struct spilled *spilled_by(const struct slots *s, const struct bir_instr *access)
+static void count_access(struct spiller *s, const struct bir_block *block, const struct bir_instr *access)
 {
-    return &s->spilled[access->sources[0].index];
+    struct spill_bundle *bundle = spill_bundle_of(s, access->sources[0].index);
+    unsigned lane = 1u << variable_of(s, access)->lane;
+    bundle->is_lasting |=
+        (bundle->block && bundle->block != block) || (access->reads && !(bundle->stored_lanes & lane));
+    bundle->stored_lanes |= lane;
+    bundle->block = block;
+    bundle->accesses_left++;
 }
 
-static void count_accesses(struct slots *s, const struct bir_block *block)
+// Memory that a lasting bundle gets may be in use whenever its block runs, so it is always new.
+static uint32_t slot_of(struct slots *slots, struct spill_bundle *bundle)
+{
+    uint32_t *size = &slots->s->function->private_size;
+    if (bundle->has_slot)
+        return bundle->offset;
+    bundle->has_slot = true;
+    if (!bundle->is_lasting && slots->free_offsets[bundle->count].count)
+        return bundle->offset = vector_pop(&slots->free_offsets[bundle->count]);
+    bundle->offset = (uint32_t)align_up(*size, WORD_SIZE << ceil_log2(bundle->count));
+    *size = bundle->offset + bundle->count * WORD_SIZE;
+    return bundle->offset;
+}
+
+// A load reads the lanes in its gaps into values that nothing uses.
+static void emit_access(struct slots *slots, struct bir_builder *builder, struct spill_bundle *bundle, unsigned lanes,
+                        bool loads)
+{
+    static const enum bi_opcode opcodes[2][BIR_MAX_STAGING] = {
+        {BI_OP_STORE_I32, BI_OP_STORE_I64, BI_OP_STORE_I96, BI_OP_STORE_I128},
+        {BI_OP_LOAD_I32, BI_OP_LOAD_I64, BI_OP_LOAD_I96, BI_OP_LOAD_I128}};
+    if (!lanes)
+        return;
+    unsigned first = (unsigned)__builtin_ctz(lanes), words = (unsigned)__builtin_popcount(lanes);
+    struct bir_instr *wide = bir_emit(builder, opcodes[loads][words - 1], BI_TL,
+                                      BIR_SOURCES(bir_literal(slot_of(slots, bundle) + first * WORD_SIZE)), 0);
+    BIR_FOR_EACH_ITEM (word, bundle->run + first, words) {
+        if (loads)
+            wide->results[wide->result_count++] = *word ? (*word)->results[0] : bir_new_value(builder->function);
+        else
+            bir_add_staging(wide, (*word)->sources[bir_port_source_count(*word)]);
+    }
+    *(loads ? &wide->reads : &wide->writes) = BIR_SPILLS;
+    ++*(loads ? &slots->counts->loads : &slots->counts->stores);
+}
+
+// A store that nothing loads is kept only where it fills a gap.
+static void merge_accesses(struct slots *slots, struct bir_builder *builder, struct spill_bundle *bundle, bool loads)
+{
+    unsigned present = 0, needed = 0;
+    for (unsigned lane = 0; lane < bundle->count; lane++) {
+        present |= (unsigned)(bundle->run[lane] != NULL) << lane;
+        needed |= (unsigned)(bundle->run[lane] && slots->s->variables[bundle->variables[lane]].is_loaded) << lane;
+    }
+    if (loads || !(spill_span(needed) & ~present)) {
+        emit_access(slots, builder, bundle, spill_span(needed), loads);
+    } else {
+        emit_access(slots, builder, bundle, needed & 3, loads);
+        emit_access(slots, builder, bundle, needed & 12, loads);
+    }
+    memset(bundle->run, 0, sizeof bundle->run);
+    if (!bundle->accesses_left && bundle->has_slot && !bundle->is_lasting)
+        vector_push(&slots->s->scratch, &slots->free_offsets[bundle->count], bundle->offset);
+}
+
+static void merge_block(struct slots *slots, struct bir_block *block)
 {
     bir_for_each_instr (instr, block) {
-        if (!is_spill_access(instr))
+        const struct variable *v = variable_of(slots->s, instr);
+        if (!v)
             continue;
-        struct spilled *value = spilled_by(s, instr);
-        value->is_lasting |= value->accesses_left ? value->block != block : instr->reads != 0;
-        value->block = block;
-        value->accesses_left++;
-    }
-}
-
-// Memory that a lasting value gets may be in use whenever its block runs, so it is always new.
-static struct area *take_area(struct slots *s, uint32_t words, bool is_lasting)
-{
-    if (!is_lasting && s->free_areas[words].count)
-        return vector_pop(&s->free_areas[words]);
-    struct area area = {(uint32_t)align_up(s->function->private_size, WORD_SIZE << ceil_log2(words)), words, 0};
-    s->function->private_size = area.offset + words * WORD_SIZE;
-    return arena_copy(&s->scratch, &area, sizeof area);
-}
-
-static void place_together(struct slots *s, struct bir_instr *const *accesses, uint32_t count)
-{
-    struct spilled *homeless[BIR_MAX_STAGING];
-    uint32_t words = 0;
-    bool is_lasting = false;
-    for (uint32_t i = 0; i < count && words < BIR_MAX_STAGING; i++) {
-        struct spilled *value = spilled_by(s, accesses[i]);
-        if (!value->area) {
-            homeless[words++] = value;
-            is_lasting |= value->is_lasting;
-        }
-    }
-    struct area *area = take_area(s, words, is_lasting);
-    for (area->tenants = 0; area->tenants < words; area->tenants++) {
-        homeless[area->tenants]->area = area;
-        homeless[area->tenants]->offset = area->offset + area->tenants * WORD_SIZE;
-    }
-}
-
-static void assign_addresses(struct slots *s, const access_run *run)
-{
-    for (uint32_t i = 0; i < run->count; i++) {
-        if (!spilled_by(s, run->items[i])->area)
-            place_together(s, &run->items[i], run->count - i);
-    }
-    vector_for_each (access, run) {
-        struct spilled *value = spilled_by(s, *access);
-        (*access)->sources[0].index = value->offset;
-        if (!--value->accesses_left && !value->is_lasting && !--value->area->tenants)
-            vector_push(&s->scratch, &s->free_areas[value->area->words], value->area);
-    }
-}
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uint32_t a = (*(struct bir_instr *const *)left)->sources[0].index,
-             b = (*(struct bir_instr *const *)right)->sources[0].index;
-    return (a > b) - (a < b);
-}
-
-static void merge_accesses(struct bir_block *block, const access_run *run)
-{
-    static const enum bi_opcode loads[] = {BI_OP_LOAD_I64, BI_OP_LOAD_I96, BI_OP_LOAD_I128};
-    static const enum bi_opcode stores[] = {BI_OP_STORE_I64, BI_OP_STORE_I96, BI_OP_STORE_I128};
-    qsort(run->items, run->count, sizeof(struct bir_instr *), compare_addresses);
-    struct bir_instr *wide = NULL;
-    vector_for_each (item, run) {
-        struct bir_instr *access = *item;
-        uint32_t words = wide ? wide->result_count + wide->staging_count : 0, address = access->sources[0].index;
-        if (!wide || address != wide->sources[0].index + words * WORD_SIZE || words == BIR_MAX_STAGING ||
-            wide->sources[0].index % (WORD_SIZE << ceil_log2(words + 1))) {
-            wide = access;
+        struct spill_bundle *bundle = v->bundle;
+        if (!bundle->run[0] && !bundle->run[1] && !bundle->run[2] && !bundle->run[3])
+            vector_push(&slots->s->scratch, &slots->run, bundle);
+        bundle->run[v->lane] = instr;
+        bundle->accesses_left--;
+        bir_remove(block, instr);
+        if (variable_of(slots->s, instr->next) && instr->next->reads == instr->reads)
             continue;
-        }
-        wide->opcode = (access->reads ? loads : stores)[words - 1];
-        if (access->reads)
-            wide->results[wide->result_count++] = access->results[0];
-        else
-            bir_add_staging(wide, access->sources[bir_port_source_count(access)]);
-        bir_remove(block, access);
+        struct bir_builder builder = {slots->s->function, block, instr->next, instr->line};
+        vector_for_each (member, &slots->run)
+            merge_accesses(slots, &builder, *member, instr->reads);
+        slots->run.count = 0;
     }
 }
 
-void spill_assign_slots(struct bir_function *function, uint32_t name_count, struct spill_counts *counts)
+void spill_assign_slots(struct spiller *s, struct spill_counts *counts)
 {
-    struct slots s = {.function = function};
-    s.spilled = arena_array(&s.scratch, struct spilled, name_count);
-    bir_for_each_block (block, function)
-        count_accesses(&s, block);
-    access_run run = {0};
-    bir_for_each_block (block, function) {
-        bir_for_each_instr (instr, block) {
-            if (!is_spill_access(instr))
-                continue;
-            vector_push(&s.scratch, &run, instr);
-            if (is_spill_access(instr->next) && instr->next->reads == instr->reads)
-                continue;
-            assign_addresses(&s, &run);
-            merge_accesses(block, &run);
-            run.count = 0;
-        }
-        bir_for_each_instr (instr, block) {
-            counts->loads += instr->reads == BIR_SPILLS;
-            counts->stores += instr->writes == BIR_SPILLS;
-        }
-    }
-    arena_free(&s.scratch);
+    struct slots slots = {.s = s, .counts = counts};
+    bir_for_each_block (block, s->function)
+        bir_for_each_instr (instr, block)
+            if (variable_of(s, instr))
+                count_access(s, block, instr);
+    bir_for_each_block (block, s->function)
+        merge_block(&slots, block);
 }
