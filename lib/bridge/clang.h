@@ -5,6 +5,7 @@
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -77,6 +78,13 @@ struct clang_kernel {
     const char *attributes; // those of OpenCL C, each written as __attribute__((...))
 };
 
+// `[first]` or `[first ... last]` in an initialiser.
+struct clang_index_range {
+    uint64_t first, last;
+};
+
+typedef void clang_printer(void *user, const char *text, size_t length);
+
 // A callback that returns text has it reported as an error at the thing it was shown.
 struct clang_job {
     const char *const *arguments; // as for `clang -cc1`, without the input
@@ -86,23 +94,35 @@ struct clang_job {
     size_t file_count;
     LLVMContextRef context;
     bool emits_unused_functions;
+    const char *const *hidden_extensions; // whose builtins are declared even while their macros are not defined
+    size_t hidden_extension_count;
 
     void *user;
-    void (*print)(void *user, const char *text, size_t length);
     void (*missed_file)(void *user, const char *path); // a file or folder that was looked for on disk in vain
-    // An error from these four ends the parse at once.
+    clang_printer *print;                              // takes the messages
+    clang_printer *print_preprocessed;                 // if set, takes the preprocessed source, and nothing is parsed
+    // An error from these five ends the parse at once.
     const char *(*saw_include)(void *user, const char *path, size_t size);
     const char *(*saw_token)(void *user, enum clang_token token, size_t length);
     const char *(*saw_type)(void *user, const struct clang_type *type); // after its parts
     const char *(*saw_specialisation)(void *user);
+    const char *(*saw_designators)(void *user, const struct clang_index_range *ranges, size_t count); // of one value
+
     const char *(*saw_annotation)(void *user, const struct clang_annotation *annotation);
-    void (*saw_kernel)(void *user, const struct clang_kernel *kernel); // once the module is complete
+    // These two come once the module is complete. In C99's terms, an inline-only function gives no external definition.
+    void (*saw_kernel)(void *user, const struct clang_kernel *kernel);
+    void (*saw_inline_function)(void *user, LLVMValueRef function, bool is_inline_only);
     // Whether a variable with this annotation has a value or length that Clang must not take for a constant.
     bool (*is_variable_at_run_time)(const struct clang_annotation *annotation);
 };
 
-// Under -verify, errors that the source expects give success without a module.
-bool clang_compile(const struct clang_job *job, LLVMModuleRef *module);
+enum clang_outcome {
+    CLANG_SUCCEEDED, // with a module, unless it only preprocessed, or met the errors that -verify expects
+    CLANG_FAILED,    // on errors in the source
+    CLANG_STOPPED,   // by a callback, the arguments or -verify
+};
+
+enum clang_outcome clang_compile(const struct clang_job *job, LLVMModuleRef *module);
 
 #ifdef __cplusplus
 }

@@ -108,8 +108,24 @@ static bool has_unresolved_function(LLVMModuleRef module)
     return false;
 }
 
+// The frontend marks the uses of a feature that the target lacks as Clang marks __attribute__((error("..."))).
+static bool check_refusals(struct program *program)
+{
+    for_each_function (function, program->module) {
+        LLVMAttributeRef refusal = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, "dontcall-error",
+                                                                 strlen("dontcall-error"));
+        unsigned length = 0;
+        const char *message = refusal ? LLVMGetStringAttributeValue(refusal, &length) : NULL;
+        if (message && LLVMGetFirstUse(function))
+            report_unsupported(program, LLVMGetUser(LLVMGetFirstUse(function)), "%.*s", (int)length, message);
+    }
+    return !program->diagnostics->error_count;
+}
+
 bool link_builtins(struct program *program)
 {
+    if (!check_refusals(program))
+        return false;
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(program->module));
     // Calls with different formats must stay apart until lower_printf has read them.
     LLVMValueRef print = LLVMGetNamedFunction(program->module, "printf");

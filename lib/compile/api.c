@@ -84,6 +84,12 @@ static bool describe_compiler(struct compilation *compilation)
     return true;
 }
 
+// Under -verify, errors that the source expects give success with nothing to write.
+static bool has_output(const struct compilation *compilation)
+{
+    return compilation->program.module || compilation->options.format == FORMAT_PREPROCESSED;
+}
+
 static bool compile(struct compilation *compilation)
 {
     struct options *options = &compilation->options;
@@ -92,7 +98,7 @@ static bool compile(struct compilation *compilation)
     if (options->help || options->version)
         return describe_compiler(compilation);
     return settle_options(options, &compilation->target, &compilation->diagnostics) && read_sources(compilation) &&
-           run_pipeline(compilation) && (!compilation->program.module || make_outputs(compilation));
+           run_pipeline(compilation) && (!has_output(compilation) || make_outputs(compilation));
 }
 
 static void compile_and_tidy(void *argument)

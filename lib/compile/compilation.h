@@ -18,7 +18,7 @@ struct compilation {
 
     LLVMContextRef context;
     struct program program;
-    struct bytes binary, statistics;
+    struct bytes preprocessed, binary, statistics;
     struct spirv_interface spirv_interface;
 };
 

@@ -32,6 +32,8 @@ string_list files_read(struct compilation *compilation)
     vector_for_each (path, &compilation->options.inputs)
         if (strcmp(*path, "-") != 0)
             vector_push(&compilation->work_arena, &all, *path);
+    vector_for_each (path, &compilation->options.option_files)
+        vector_push(&compilation->work_arena, &all, *path);
     vector_for_each (path, &compilation->sources.included)
         vector_push(&compilation->work_arena, &all, *path);
     if (all.count)

@@ -11,6 +11,7 @@ enum option_action {
     HEADING,     // not an option: starts a section of the help
     ACCEPT,      // nothing
     SET_FLAG,    // bool; the option may end in =0 or =1
+    CLEAR_FLAG,  // the opposite
     SET_TO,      // unsigned, to values[0]
     SET_NUMBER,  // unsigned
     SET_TEXT,    // const char *
@@ -20,7 +21,7 @@ enum option_action {
 };
 
 struct option {
-    const char *name;  // without its dash; a final * stands for anything
+    const char *name;  // without its dash; a final * stands for anything, with any value
     const char *value; // how the help shows the value, with | between choices; null if it takes none
     enum compilers compilers;
     enum option_action action;

@@ -3,30 +3,30 @@
 #include "compile/option_table.h"
 
 #include "bifrost/isa/gpu.h"
+#include "support/files.h"
 #include "support/numbers.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#define SPACES " \t\r\n"
+
+enum {
+    MOST_OPTION_FILES = 100, // which also ends a file that names itself
+    MOST_OPTION_FILE_BYTES = 1 << 20,
+};
+
 struct reader {
     struct options *options;
     struct diagnostics *diagnostics;
     struct arena *arena;
-    const char *const *next, *const *end;
+    string_list pending; // the words still to read, last first
 };
 
 const char *compiler_name(enum aclc_target target)
 {
     return target == ACLC_VULKAN ? "aclspv" : "aclbi";
-}
-
-bool is_listed(const string_list *list, const char *name)
-{
-    vector_for_each (item, list)
-        if (strcmp(*item, name) == 0)
-            return true;
-    return false;
 }
 
 bool has_word(const char *words, const char *name)
@@ -72,9 +72,9 @@ static bool report_unknown(const struct reader *reader, const char *word, const 
 {
     enum aclc_target target = reader->options->target;
     int dashes = (int)(name - word);
-    if (find_option(BOTH, name, length))
-        return report_error(reader->diagnostics, "'%.*s' is an option of %s, not of %s", dashes + (int)length, word,
-                            compiler_name(target == ACLC_VULKAN ? ACLC_BIFROST : ACLC_VULKAN), compiler_name(target));
+    if (find_option(ACLBI, name, length))
+        return report_error(reader->diagnostics, "'%.*s' is an option of aclbi, not of aclspv", dashes + (int)length,
+                            word);
     const struct option *nearest = NULL;
     unsigned least = (unsigned)length / 2 + 1;
     for (const struct option *option = option_table; option < option_table + option_count && length < 100; option++) {
@@ -92,17 +92,6 @@ static bool report_unknown(const struct reader *reader, const char *word, const 
                         nearest->name);
 }
 
-static string_list split_list(struct arena *arena, const char *text, const char *separator)
-{
-    string_list words = {0};
-    for (text += strspn(text, separator); *text; text += strspn(text, separator)) {
-        size_t length = strcspn(text, separator);
-        vector_push(arena, &words, arena_string(arena, text, length));
-        text += length;
-    }
-    return words;
-}
-
 static bool report_bad_value(const struct reader *reader, const struct option *option, const char *value,
                              const char *wanted)
 {
@@ -112,7 +101,8 @@ static bool report_bad_value(const struct reader *reader, const struct option *o
 // Ors the choice into `result`.
 static bool read_choice(const struct reader *reader, const struct option *option, const char *word, unsigned *result)
 {
-    string_list choices = split_list(reader->arena, option->value, "|");
+    string_list choices = {0};
+    string_list_split(reader->arena, &choices, option->value, "|");
     for (unsigned i = 0; i < choices.count; i++) {
         if (strcasecmp(choices.items[i], word) == 0) {
             *result |= option->values ? option->values[i] : i;
@@ -132,16 +122,20 @@ static bool read_number(const struct reader *reader, const struct option *option
     return true;
 }
 
-static bool read_switch(const struct reader *reader, const struct option *option, const char *word, bool *is_on)
+static bool means_on(const char *word)
 {
-    *is_on = !word || strcmp(word, "1") == 0 || strcasecmp(word, "true") == 0;
-    return *is_on || strcmp(word, "0") == 0 || strcasecmp(word, "false") == 0 ||
-           report_bad_value(reader, option, word, "=0 or =1");
+    return strcmp(word, "1") == 0 || strcasecmp(word, "true") == 0;
+}
+
+static bool is_switch_value(const char *word)
+{
+    return means_on(word) || strcmp(word, "0") == 0 || strcasecmp(word, "false") == 0;
 }
 
 static bool read_list(const struct reader *reader, const struct option *option, const char *value, void *field)
 {
-    string_list words = split_list(reader->arena, value, ",");
+    string_list words = {0};
+    string_list_split(reader->arena, &words, value, ",");
     vector_for_each (word, &words) {
         if (option->action == ADD_WORDS)
             vector_push(reader->arena, (string_list *)field, *word);
@@ -159,11 +153,11 @@ static void pass_to_clang(const struct reader *reader, const struct option *opti
 
 static bool apply_switch(const struct reader *reader, const struct option *option, const char *value, void *field)
 {
-    bool is_on;
-    if (!read_switch(reader, option, value, &is_on))
-        return false;
-    if (option->action == SET_FLAG)
-        *(bool *)field = is_on;
+    if (value && !is_switch_value(value) && !strchr(option->name, '*'))
+        return report_bad_value(reader, option, value, "=0 or =1");
+    bool is_on = !value || means_on(value);
+    if (option->action == SET_FLAG || option->action == CLEAR_FLAG)
+        *(bool *)field = is_on == (option->action == SET_FLAG);
     else if (option->action == SET_TO && is_on)
         *(unsigned *)field = option->values[0];
     if (option->to_clang && is_on)
@@ -194,6 +188,11 @@ static bool read_option(struct reader *reader, const char *word)
     size_t length = strcspn(name, "=");
     const char *value = name[length] ? name + length + 1 : NULL;
     const struct option *option = find_option(compiler, name, length);
+    // One build may give both compilers the same options. settle.c refuses those that aclbi cannot pass over.
+    if (!option)
+        option = find_option(ACLSPV, name, length);
+    if (option && !option->value && name[0] == 'W' && value && !is_switch_value(value)) // as in -Werror=unused
+        option = NULL;
     // Only a capital, or a number's first digit, shows an attached value, so that -output-fromat and -o2 are no -o.
     if (!option && *name) {
         option = find_option(compiler, name, 1);
@@ -210,9 +209,37 @@ static bool read_option(struct reader *reader, const char *word)
         *(bool *)(fields + option->given) = true;
     if (!option->value)
         return apply_switch(reader, option, value, fields + option->field);
-    if (!value && reader->next < reader->end)
-        value = *reader->next++;
+    if (!value && reader->pending.count)
+        value = vector_pop(&reader->pending);
     return apply_value(reader, option, value, fields + option->field);
+}
+
+static void push_words(struct reader *reader, const string_list *words)
+{
+    for (uint32_t i = words->count; i--;)
+        vector_push(reader->arena, &reader->pending, words->items[i]);
+}
+
+static bool read_option_file(struct reader *reader, const char *path)
+{
+    static const char byte_order_mark[] = "\xef\xbb\xbf";
+    string_list *files = &reader->options->option_files, words = {0};
+    if (files->count == MOST_OPTION_FILES)
+        return report_error(reader->diagnostics, "'@%s' passes the limit of %d files of options", path,
+                            MOST_OPTION_FILES);
+    vector_push(reader->arena, files, path);
+    struct bytes contents = {.arena = reader->arena};
+    if (!read_file(strcmp(path, "-") ? path : "./-", MOST_OPTION_FILE_BYTES, &contents, reader->diagnostics))
+        return false;
+    const char *text = bytes_text(&contents);
+    if (strlen(text) < contents.size)
+        return report_error(reader->diagnostics, "'%s' holds a zero byte; options must be ASCII or UTF-8 text", path);
+    if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
+        text += strlen(byte_order_mark);
+    if (!split_words(text, &words, reader->diagnostics))
+        return false;
+    push_words(reader, &words);
+    return true;
 }
 
 bool parse_options(enum aclc_target target, const string_list *words, struct options *options,
@@ -228,32 +255,46 @@ bool parse_options(enum aclc_target target, const string_list *words, struct opt
         .lower = {.optimisation_level = 2, .thread_count = 1, .printf_buffer_size = 1 << 20},
         .spirv = SPIRV_DEFAULT_OPTIONS,
     };
-    if (!words->count)
-        return true;
-    struct reader reader = {options, diagnostics, diagnostics->text.arena, words->items, words->items + words->count};
+    struct reader reader = {.options = options, .diagnostics = diagnostics, .arena = diagnostics->text.arena};
+    push_words(&reader, words);
     bool only_files = false;
-    while (reader.next < reader.end) {
-        const char *word = *reader.next++;
-        if (only_files || word[0] != '-' || !word[1])
+    while (reader.pending.count) {
+        const char *word = vector_pop(&reader.pending);
+        if (only_files || (word[0] != '-' && word[0] != '@') || !word[1])
             vector_push(reader.arena, &options->inputs, word);
         else if (strcmp(word, "--") == 0)
             only_files = true;
-        else if (!read_option(&reader, word))
+        else if (!(word[0] == '@' ? read_option_file(&reader, word + 1) : read_option(&reader, word)))
             return false;
     }
     return true;
 }
 
+// The length of a backslash and a line break at `text`, which join two lines, or else 0.
+static size_t line_join(const char *text)
+{
+    size_t length = text[0] == '\\' ? 1 + (text[1] == '\r') : 0;
+    return length && text[length] == '\n' ? length + 1 : 0;
+}
+
+static const char *skip_spaces(const char *text)
+{
+    while (line_join(text) || (*text && strchr(SPACES, *text)))
+        text += MAX(line_join(text), 1);
+    return text;
+}
+
 bool split_words(const char *text, string_list *words, struct diagnostics *diagnostics)
 {
-    static const char spaces[] = " \t\r\n";
     struct arena *arena = diagnostics->text.arena;
     char *out = arena_allocate(arena, strlen(text) + 1);
-    for (text += strspn(text, spaces); *text; text += strspn(text, spaces), out++) {
+    for (text = skip_spaces(text); *text; text = skip_spaces(text), out++) {
         vector_push(arena, words, out);
         char quote = 0;
-        for (; *text && (quote || !strchr(spaces, *text)); text++) {
-            if (quote ? *text == quote : *text == '"' || *text == '\'')
+        for (; *text && (quote || !strchr(SPACES, *text)); text++) {
+            if (quote != '\'' && line_join(text))
+                text += line_join(text) - 1;
+            else if (quote ? *text == quote : *text == '"' || *text == '\'')
                 quote = (char)(quote ? 0 : *text);
             else if (*text == '\\' && text[1] && (!quote || (quote == '"' && strchr("\"\\$`", text[1]))))
                 *out++ = *++text;
@@ -288,7 +329,8 @@ void write_help(enum aclc_target target, struct bytes *out)
                  "Usage: %s [OPTION]... [FILE]...\n"
                  "Compile OpenCL C to %s.\n\n"
                  "Several files are linked into one binary. No file, or -, reads standard input.\n"
-                 "An option takes one dash or two, and its value after = or as the next word.\n",
+                 "An option takes one dash or two, and its value after = or as the next word.\n"
+                 "@FILE reads more options from FILE.\n",
                  compiler_name(target), target == ACLC_VULKAN ? "SPIR-V for Vulkan" : "Mali Bifrost machine code");
     for (const struct option *option = option_table; option < option_table + option_count; option++) {
         if (!option->help || !(option->compilers >> target & 1))

@@ -15,6 +15,7 @@ enum output_format {
     FORMAT_IR,
     FORMAT_LOWERED_IR,
     FORMAT_ASSEMBLY,
+    FORMAT_PREPROCESSED,
 };
 
 // Options that steer one stage go straight into that stage's struct.
@@ -23,6 +24,7 @@ struct options {
     bool help, version;
 
     string_list inputs;
+    string_list option_files; // read through @FILE
     unsigned input_is_ir;
     const char *output;
     unsigned format;
@@ -52,7 +54,6 @@ struct options {
 #define IDENTIFIER_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 
 const char *compiler_name(enum aclc_target target);
-bool is_listed(const string_list *list, const char *name);
 // `words` has a space before and after each word.
 bool has_word(const char *words, const char *name);
 bool is_math_builtin(const char *name);

@@ -1,9 +1,9 @@
 // The files that a compile makes: their names, and their contents in the form that the options chose.
 #include "bifrost/isa/print.h"
 #include "compile/compilation.h"
+#include "frontend/object.h"
 #include "support/files.h"
 
-#include <llvm-c/BitWriter.h>
 #include <llvm-c/Core.h>
 #include <string.h>
 #include <unistd.h>
@@ -37,13 +37,6 @@ static void write_ir(LLVMModuleRef module, struct bytes *out)
     LLVMDisposeMessage(text);
 }
 
-static void write_bitcode(LLVMModuleRef module, struct bytes *out)
-{
-    LLVMMemoryBufferRef buffer = LLVMWriteBitcodeToMemoryBuffer(module);
-    bytes_append(out, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-    LLVMDisposeMemoryBuffer(buffer);
-}
-
 bool write_assembly(struct compilation *compilation, struct bytes *out)
 {
     const struct bytes *file = &compilation->binary;
@@ -64,9 +57,10 @@ static bool write_main_output(struct compilation *compilation, struct bytes *out
         bytes_printf(out, "\n");
         break;
     case FORMAT_C_HEADER: write_c_header(compilation, out); break;
-    case FORMAT_BITCODE: write_bitcode(compilation->program.module, out); break;
+    case FORMAT_BITCODE: object_write(compilation->program.module, out); break;
     case FORMAT_IR:
     case FORMAT_LOWERED_IR: write_ir(compilation->program.module, out); break;
+    case FORMAT_PREPROCESSED: *out = compilation->preprocessed; break;
     case FORMAT_ASSEMBLY: return write_assembly(compilation, out);
     }
     return true;

@@ -17,6 +17,9 @@ static bool parse(struct compilation *compilation)
     };
     if (compilation->options.lower.time_passes)
         start_timing_passes(&compilation->program);
+    compilation->preprocessed = (struct bytes){.arena = &compilation->arena};
+    if (compilation->options.format == FORMAT_PREPROCESSED)
+        compilation->sources.preprocessed = &compilation->preprocessed;
     return parse_source(&compilation->program, compilation->context, &compilation->options.frontend,
                         &compilation->sources);
 }

@@ -14,12 +14,17 @@ static bool check_combinations(const struct options *options, struct diagnostics
 {
     const struct spirv_options *spirv = &options->spirv;
     unsigned widths = spirv->rounding_mode_rte | spirv->khr_fma;
-    bool stops_early =
-        options->format == FORMAT_BITCODE || options->format == FORMAT_IR || options->format == FORMAT_LOWERED_IR;
+    bool is_bifrost = options->target == ACLC_BIFROST, preprocesses = options->format == FORMAT_PREPROCESSED;
+    bool stops_early = preprocesses || options->format == FORMAT_BITCODE || options->format == FORMAT_IR ||
+                       options->format == FORMAT_LOWERED_IR;
     const struct {
         bool is_refused;
         const char *reason;
     } rules[] = {
+        {is_bifrost && (spirv->spir64 || spirv->physical_storage_buffers),
+         "-arch=spir64 and -physical-storage-buffers are for aclspv: on Bifrost, pointers and size_t have 32 bits"},
+        {is_bifrost && spirv->denorm_flush_to_zero, "-denorm-flush-to-zero is for aclspv; use -cl-denorms-are-zero"},
+        {preprocesses && options->input_is_ir, "-E cannot go with -x ir"},
         {spirv->pod_pushconstant && spirv->pod_ubo, "-pod-pushconstant cannot go with -pod-ubo"},
         {spirv->pod_pushconstant && !spirv->cluster_pod_kernel_args,
          "-pod-pushconstant cannot go with -cluster-pod-kernel-args=0"},
@@ -32,9 +37,9 @@ static bool check_combinations(const struct options *options, struct diagnostics
          "-denorm-preserve and -denorm-flush-to-zero cannot name the same width"},
         {widths & 16 && !options->fp16, "-fp16=0 cannot go with an arithmetic mode for 16 bits"},
         {widths & 64 && !spirv->fp64, "-fp64=0 cannot go with an arithmetic mode for 64 bits"},
-        {is_listed(&options->features, FEATURE_PREFIX "fp64") && !spirv->fp64,
+        {string_list_has(&options->features, FEATURE_PREFIX "fp64") && !spirv->fp64,
          "-fp64=0 cannot go with the feature __opencl_c_fp64"},
-        {is_listed(&options->features, FEATURE_PREFIX "images") && !options->images,
+        {string_list_has(&options->features, FEATURE_PREFIX "images") && !options->images,
          "-images=0 cannot go with the feature __opencl_c_images"},
         {options->symbol && options->symbol[strspn(options->symbol, IDENTIFIER_CHARACTERS)],
          "-symbol takes a C identifier"},
@@ -64,7 +69,7 @@ static bool is_offered(const struct options *options, const char *name)
     if (strcmp(name, "cl_khr_3d_image_writes") == 0)
         name = FEATURE_PREFIX "3d_image_writes";
     bool follows_switch = strcmp(name, FEATURE_PREFIX "fp64") == 0 || strcmp(name, FEATURE_PREFIX "images") == 0;
-    return follows_switch || !strstr(name, FEATURE_PREFIX) || is_listed(&options->features, name);
+    return follows_switch || !strstr(name, FEATURE_PREFIX) || string_list_has(&options->features, name);
 }
 
 static void settle_frontend(struct options *options, const struct target *target, struct arena *arena)
@@ -86,7 +91,7 @@ static void settle_frontend(struct options *options, const struct target *target
 
 static bool is_passed_to_clang(const struct options *options, const char *argument)
 {
-    return is_listed(&options->frontend.clang_arguments, argument);
+    return string_list_has(&options->frontend.clang_arguments, argument);
 }
 
 // clvk does not say who it is, but it adds these four to every build.
@@ -115,7 +120,7 @@ static void settle_spirv(struct options *options)
     spirv->debug_lines = options->frontend.line_tables;
     spirv->spir64 = options->pointer_bits == 64;
     spirv->global_offset |= spirv->global_offset_push_constant;
-    spirv->exact_fma = options->lower.native_math || is_listed(&options->native_builtins, "fma");
+    spirv->exact_fma = options->lower.native_math || string_list_has(&options->native_builtins, "fma");
     vector_for_each (name, &options->features)
         spirv->integer_dot_product |= strstr(*name, "integer_dot_product") != NULL;
 }

@@ -3,8 +3,12 @@ aclc_component(frontend
     annotate.c
     arguments.c
     attributes.c
+    inline_functions.c
+    missing_features.c
     nesting.c
-    parse.c type_limits.c
+    object.c
+    parse.c
+    type_limits.c
   USES aclc_bridge aclc_lower)
 
 set(base_header ${ACLC_LLVM_ROOT}/lib/clang/22/include/opencl-c-base.h)

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define BASE_HEADER_NAME "/<built-in>/opencl-c-base.h"
-
 // Clang's NAN is not the constant expression that OpenCL C requires.
 __asm__(".pushsection .rodata.base_header, \"a\"\n"
         "base_header_start: .ascii \"#pragma clang system_header\\n\"\n"
@@ -18,8 +16,6 @@ extern const char base_header_end[] __attribute__((visibility("hidden")));
 
 static const char *const fixed_arguments[] = {
     "-fdeclare-opencl-builtins",
-    "-include",
-    BASE_HEADER_NAME,
     "-nostdsysteminc",
     "-nobuiltininc",
     "-ferror-limit",
@@ -40,6 +36,12 @@ static const char *const fixed_arguments[] = {
     "-U__SPIR__",
     "-U__SPIR",
     "-D__ACLC__=1",
+
+    // long long is long.
+    "-U__SIZEOF_LONG_LONG__",
+    "-D__SIZEOF_LONG_LONG__=8",
+    "-U__LONG_LONG_MAX__",
+    "-D__LONG_LONG_MAX__=__LONG_MAX__",
 
     // Clang would ignore Qualcomm's attribute. Its "half" and "full" waves have 64 and 128 work-items.
     ("-Dqcom_reqd_sub_group_size(wave)="
@@ -70,13 +72,20 @@ unsigned opencl_version(enum standard standard)
     return standards[standard].version;
 }
 
-struct clang_file base_header(void)
+struct clang_file clang_prelude(struct arena *arena, const string_list *hidden_extensions)
 {
-    return (struct clang_file){BASE_HEADER_NAME, base_header_start,
-                               (uintptr_t)base_header_end - (uintptr_t)base_header_start};
+    size_t size = (uintptr_t)base_header_end - (uintptr_t)base_header_start;
+    if (!hidden_extensions->count)
+        return (struct clang_file){CLANG_PRELUDE_NAME, base_header_start, size};
+    struct bytes text = {.arena = arena};
+    bytes_append(&text, base_header_start, size);
+    vector_for_each (name, hidden_extensions)
+        bytes_printf(&text, "#undef %s\n", *name);
+    return (struct clang_file){CLANG_PRELUDE_NAME, bytes_text(&text), text.size};
 }
 
-static void add_extensions(struct arena *arena, string_list *arguments, const string_list *extensions)
+static void add_extensions(struct arena *arena, string_list *arguments, const string_list *extensions,
+                           const string_list *hidden_extensions)
 {
     struct bytes list = {.arena = arena};
     bytes_printf(&list, "-cl-ext=-all");
@@ -88,24 +97,30 @@ static void add_extensions(struct arena *arena, string_list *arguments, const st
         bytes_printf(&list, ",+%s", *name);
         has_images |= strcmp(*name, "__opencl_c_images") == 0;
     }
+    vector_for_each (name, hidden_extensions)
+        bytes_printf(&list, ",+%s", *name);
     vector_push(arena, arguments, bytes_text(&list));
     if (!has_images)
         vector_push(arena, arguments, "-U__IMAGE_SUPPORT__");
 }
 
-string_list clang_arguments(const struct program *program, const struct frontend_options *options)
+string_list clang_arguments(const struct program *program, const struct frontend_options *options,
+                            const string_list *hidden_extensions, bool only_preprocesses)
 {
     struct arena *arena = program->arena;
     bool is_cxx = options->standard >= CL_CXX;
     const char *chosen[] = {
         program->target.pointer_bits == 64 ? "-triple=spir64-unknown-unknown" : "-triple=spir-unknown-unknown",
+        only_preprocesses ? "-E" : NULL,
+        only_preprocesses ? "-imacros" : "-include", // the prelude's types are no part of the program's text
+        CLANG_PRELUDE_NAME,
         is_cxx ? "-xclcpp" : "-xcl",
         standards[options->standard].argument,
         arena_printf(arena, "-D__OPENCL_VERSION__=%u", MAX(opencl_version(options->standard), 120)),
         arena_printf(arena, "-D%s", options->target_macro),
         is_cxx ? NULL : "-fgnu89-inline", // so that a plain `inline` function has a body to call
         program->target.has_double ? NULL : "-cl-single-precision-constant",
-        options->line_tables ? "-debug-info-kind=line-tables-only" : NULL,
+        options->line_tables || hidden_extensions->count ? "-debug-info-kind=line-tables-only" : NULL,
         options->value_names ? NULL : "-discard-value-names",
         options->colour ? "-fcolor-diagnostics" : NULL,
         options->leaks ? "-disable-free" : NULL,
@@ -118,7 +133,7 @@ string_list clang_arguments(const struct program *program, const struct frontend
     for (size_t i = 0; i < COUNT_OF(chosen); i++)
         if (chosen[i])
             vector_push(arena, &arguments, chosen[i]);
-    add_extensions(arena, &arguments, &options->extensions);
+    add_extensions(arena, &arguments, &options->extensions, hidden_extensions);
     vector_for_each (argument, &options->clang_arguments)
         vector_push(arena, &arguments, *argument);
     return arguments;

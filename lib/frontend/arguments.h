@@ -4,9 +4,13 @@
 
 #include "frontend/frontend.h"
 
-// Clang's declarations of OpenCL C's types and macros, which the arguments include under this file's name.
-struct clang_file base_header(void);
+#define CLANG_PRELUDE_NAME "/<built-in>/opencl-c-base.h"
 
-string_list clang_arguments(const struct program *program, const struct frontend_options *options);
+// The hidden extensions are those that Clang is to accept, though the source sees no macro for them.
+
+// Clang's declarations of OpenCL C's types and macros, which the arguments include.
+struct clang_file clang_prelude(struct arena *arena, const string_list *hidden_extensions);
+string_list clang_arguments(const struct program *program, const struct frontend_options *options,
+                            const string_list *hidden_extensions, bool only_preprocesses);
 
 #endif

@@ -4,14 +4,11 @@
 
 #include "bridge/clang.h"
 #include "lower/program.h"
+#include "support/string_list.h"
 
-typedef VECTOR(const char *) string_list;
 typedef VECTOR(struct clang_file) file_list;
 
-enum {
-    MOST_SOURCE_BYTES = 64 << 20, // in one file
-
-};
+enum { MOST_SOURCE_BYTES = 64 << 20 }; // in one file
 
 enum standard { CL_1_0, CL_1_1, CL_1_2, CL_2_0, CL_3_0, CL_CXX, CL_CXX_1_0, CL_CXX_2021 };
 #define STANDARD_NAMES "CL1.0|CL1.1|CL1.2|CL2.0|CL3.0|CLC++|CLC++1.0|CLC++2021"
@@ -22,6 +19,7 @@ struct frontend_options {
     string_list clang_arguments;
     string_list extensions;   // and OpenCL C 3.0 features: all that the source may use
     const char *target_macro; // NAME=VALUE
+    string_list kernels;      // the only ones to keep; empty keeps all
     bool warnings_are_errors;
     bool line_tables;
     bool value_names;
@@ -33,9 +31,10 @@ struct frontend_options {
 
 struct sources {
     file_list inputs;
-    file_list headers;    // that exist only in memory
-    string_list included; // filled in: every file that an #include found, with repeats
-    string_list missed;   // likewise: every path that was looked for in vain
+    file_list headers;          // that exist only in memory
+    string_list included;       // filled in: every file that an #include found, with repeats
+    string_list missed;         // likewise: every path that was looked for in vain
+    struct bytes *preprocessed; // if set, takes the preprocessed inputs, and no module is made
 };
 
 // The version of OpenCL C that a standard is, or builds on: 100 to 300.

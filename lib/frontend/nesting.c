@@ -3,13 +3,15 @@
 // stack.
 #include "frontend/nesting.h"
 
+#include "lower/limits.h"
 #include "support/numbers.h"
 #include "support/threads.h"
 
 enum {
     MOST_DEPTH = 10000,
     MOST_PARSED_TOKENS = 10000000,
-    MOST_PREPROCESSED_TOKENS = 10000000, // that the preprocessor reads on the way
+    MOST_PREPROCESSED_TOKENS = 10000000,               // that the preprocessor reads on the way
+    MOST_DESIGNATED_ELEMENTS = MOST_MODULE_DATA_BYTES, // no variable may have more
 };
 
 static uint32_t part_depth(const struct nesting_level *level)
@@ -53,9 +55,9 @@ static void close_level(struct nesting *nesting)
     if (!nesting->outer_levels.count)
         return;
     finish_part(&nesting->level);
-    uint32_t depth = nesting->level.deepest_part;
+    nesting->closed = nesting->level;
     nesting->level = vector_pop(&nesting->outer_levels);
-    nesting->level.deepest_inner = MAX(nesting->level.deepest_inner, depth);
+    nesting->level.deepest_inner = MAX(nesting->level.deepest_inner, nesting->closed.deepest_part);
 }
 
 static void follow_syntax(struct nesting *nesting, enum clang_token token)
@@ -96,5 +98,23 @@ const char *count_token(struct nesting *nesting, enum clang_token token, size_t 
         return arena_printf(nesting->arena,
                             "nesting passes the limit of %d operators, keywords and brackets in one statement",
                             MOST_DEPTH);
+    return NULL;
+}
+
+// Clang makes room for every element up to a designator. Going back over elements costs nothing more.
+const char *count_designators(struct nesting *nesting, const struct clang_index_range *ranges, size_t count)
+{
+    struct nesting_level *list = nesting->previous == TOKEN_CLOSE_BRACE ? &nesting->closed : &nesting->level;
+    if (!count || ranges->last < list->designated)
+        return NULL;
+    uint64_t rows = 1; // that the earlier ranges cover
+    for (size_t i = 0; i < count; i++) {
+        nesting->designated_elements += rows * (ranges[i].last + 1 - (i ? 0 : list->designated));
+        if (nesting->designated_elements > MOST_DESIGNATED_ELEMENTS)
+            return arena_printf(nesting->arena, "array designators pass the limit of %d elements",
+                                MOST_DESIGNATED_ELEMENTS);
+        rows = MIN(rows * (ranges[i].last - ranges[i].first + 1), MOST_DESIGNATED_ELEMENTS);
+    }
+    list->designated = (uint32_t)ranges->last + 1;
     return NULL;
 }

@@ -11,6 +11,7 @@ struct nesting_level {
     uint32_t deepest_inner;  // the deepest tree between brackets in this part
     uint32_t deepest_part;   // of those that are finished
     uint32_t unfinished_dos; // that wait for their `while`
+    uint32_t designated;     // elements up to the highest designator so far
     bool is_initialiser;     // or the body of an enum
 };
 
@@ -19,13 +20,17 @@ struct nesting {
     struct arena *arena;
     uintptr_t stack_base;
     struct nesting_level level;
+    struct nesting_level closed; // the last to end
     VECTOR(struct nesting_level) outer_levels;
     enum clang_token previous;
     bool is_enum_head; // the last tokens were `enum`, and perhaps a name
     uint32_t preprocessed_tokens, parsed_tokens;
+    uint64_t designated_elements;
 };
 
-// Returns null, or a message that names the limit which this token passes.
+// These return null, or a message that names the limit passed.
 const char *count_token(struct nesting *nesting, enum clang_token token, size_t length);
+// Call after the token that follows the designated value.
+const char *count_designators(struct nesting *nesting, const struct clang_index_range *ranges, size_t count);
 
 #endif

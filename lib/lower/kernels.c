@@ -104,8 +104,6 @@ bool find_kernels(struct program *program)
     for_each_function (function, program->module)
         if (is_kernel(function))
             add_kernel(program, function);
-    if (!program->kernels.count)
-        return report_unsupported(program, NULL, "the source defines no kernel");
 
     struct arena scratch = {0};
     value_list reached = {0};

@@ -28,7 +28,8 @@ bool report_unsupported(struct program *program, LLVMValueRef value, const char 
     // A kernel's position is known without line tables, so it stands for the function that holds its body.
     if (LLVMIsAFunction(value) && LLVMGetNamedFunction(program->module, source_name(value)))
         value = LLVMGetNamedFunction(program->module, source_name(value));
-    program->wants_line_tables |= !kernel_of(program, value);
+    program->wants_line_tables |=
+        !kernel_of(program, value) && !(LLVMIsAInstruction(value) && LLVMGetDebugLocLine(value));
     va_list arguments;
     va_start(arguments, format);
     vreport_error_at(program->diagnostics, source_location(program, value), format, arguments);

@@ -92,6 +92,20 @@ static void emit_entry_point(struct emitter *e, struct function *kernel, uint32_
                         WORDS(kernel->id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
 }
 
+// Vulkan requires an entry point of every module. The reflection does not list this one.
+static void emit_idle_entry_point(struct module *module)
+{
+    uint32_t id = new_id(module), nothing = type_void(module);
+    add_with_text(module, SECTION_ENTRY_POINTS, SpvOpEntryPoint, WORDS(SpvExecutionModelGLCompute, id), "no kernel");
+    add_instruction(module, SECTION_EXECUTION_MODES, SpvOpExecutionMode, WORDS(id, SpvExecutionModeLocalSize, 1, 1, 1));
+    add_instruction(
+        module, SECTION_FUNCTIONS, SpvOpFunction,
+        WORDS(nothing, id, SpvFunctionControlMaskNone, cached_type(module, SpvOpTypeFunction, WORDS(nothing))));
+    add_instruction(module, SECTION_FUNCTIONS, SpvOpLabel, WORDS(new_id(module)));
+    add_instruction(module, SECTION_FUNCTIONS, SpvOpReturn, NULL, 0);
+    add_instruction(module, SECTION_FUNCTIONS, SpvOpFunctionEnd, NULL, 0);
+}
+
 static bool choose_version(struct emitter *e)
 {
     uint32_t least = e->first_subgroup_call ? SPIRV_1_3 : SPIRV_1_0;
@@ -115,6 +129,8 @@ static void emit_preamble(struct emitter *e)
     for (uint32_t i = 0; i < e->program->kernels.count; i++)
         emit_entry_point(e, e->functions.items[i], listed_for);
     emit_float_modes(e);
+    if (!e->program->kernels.count)
+        emit_idle_entry_point(module);
     bool is_physical = e->options->physical_storage_buffers;
     require_capability(module, SpvCapabilityShader);
     if (is_physical)

@@ -135,7 +135,7 @@ static void check_out_of_memory(void)
     struct rlimit old;
     getrlimit(RLIMIT_AS, &old);
     setrlimit(RLIMIT_AS, &(struct rlimit){pages * (unsigned long)getpagesize() + (280 << 20), old.rlim_max});
-    const struct aclc_result *result = compile("constant int t[50000000] = {[49999999] = 1};", "", ACLC_VULKAN);
+    const struct aclc_result *result = compile("constant int t[] = {[15999999] = 1};", "", ACLC_VULKAN);
     setrlimit(RLIMIT_AS, &old);
     EXPECT(!result->succeeded && strcmp(result->log, "error: out of memory\n") == 0);
     aclc_free_result(result);

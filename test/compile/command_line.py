@@ -59,7 +59,23 @@ output_of("spirv-val", "--target-env", "vulkan1.3", stdin=spirv(" ".join(CLVK)))
 for options, message in BAD.items():
     refused("aclspv", message, "-Iinclude", "k.cl", *options.split())
 refused("aclbi", "'g99'.* g31", "--gpu", "g99", "k.cl")
-refused("aclbi", "'-pod-ubo' is an option of aclspv", "-pod-ubo", "k.cl")
+for options in "-arch=spir64", "-denorm-flush-to-zero=32":
+    refused("aclbi", "for aclspv", options, "k.cl")
+refused("aclbi", "'-spv-version' takes", "-spv-version=9", "k.cl")
+
+# Options that other compilers take, and that change nothing.
+HINTS = "-g -g0 -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-arch sm_50 -cl-intel-no-prera-scheduling -cl-intel-x=y"
+assert default == spirv(HINTS) != all_same("-g", "-g0 -g", "-g2", "-gline-tables-only")
+assert compiled("aclbi", "-Iinclude", "k.cl") == \
+    compiled("aclbi", "-Iinclude", "k.cl", "--gpu", "G52", "--gpu=Mali-G52", *HINTS.split(), *CLVK[:-3])
+SIGNED_ZERO = b"kernel void k(global float *p) { *p += 0.0f; }"
+assert compiled("aclbi", stdin=SIGNED_ZERO) != compiled("aclbi", "-cl-no-signed-zeroes", stdin=SIGNED_ZERO) == \
+    compiled("aclbi", "-cl-no-signed-zeros", stdin=SIGNED_ZERO)
+
+UNTIDY = b"kernel void k(global int *p) { int spare; *p = 1 << 2 + 3; }"
+refused("aclspv", "error: unused variable 'spare'", "-Werror=unused-variable", stdin=UNTIDY)
+compiled("aclspv", "-Werror=unused-label", stdin=UNTIDY)
+compiled("aclspv", "-Werror", "-Wno-error=shift-op-parentheses", stdin=UNTIDY)
 
 for compiler, options, name in [("aclspv", [], "a.spv"), ("aclbi", [], "a.bi"),
                                 ("aclspv", ["--output-format=c"], "a.spvinc"),

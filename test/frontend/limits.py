@@ -1,6 +1,7 @@
 # RUN: %python %s %t
 """Source that is nested or expands without reason is refused by name, and source just inside the limits compiles."""
 
+import resource
 from pathlib import Path
 
 from commands import compiled, enter_scratch_folder, refused
@@ -21,6 +22,10 @@ NESTED = {
 
 def kernel(body, before=""):
     return f"{before}\nkernel void k(global int *p) {{ {body} }}\n".encode()
+
+
+def limit_memory():
+    resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
 
 
 enter_scratch_folder()
@@ -69,3 +74,11 @@ refused("aclspv", "<stdin>:1:.*limit of 100000 template", "-cl-std=CLC++2021",
 compiled("aclspv", stdin=kernel("*p = e7;", "enum many {" + ", ".join(f"e{i} = {i}" for i in range(20000)) + "};"))
 compiled("aclspv", "--output-format=bc", stdin=kernel("*p = t[*p];", "constant int t[] = {" + "-1, " * 50000 + "};"))
 compiled("aclspv", "--output-format=bc", stdin=kernel("while (*p) { --*p; } " * 6000))
+
+# Clang makes room for every element up to a designator, however its index is written.
+for initialiser in "[1 << 30] = 1", "[0 ... 99999999] = 1", "[0 ... 9999][0 ... 9999] = 1", "[1][FAR] = 1", \
+        "{[3999999] = 1}, " * 1000, ", ".join(f"[{i}][3999999] = 1" for i in range(1000)):
+    refused("aclspv", "<stdin>:1:.*designators pass the limit", preexec_fn=limit_memory,
+            stdin=kernel("", f"enum {{ FAR = 99999999 }}; constant char t[][100000000] = {{{initialiser}}};"))
+compiled("aclspv", "--output-format=bc", stdin=kernel(
+    "*p = t[*p];", "constant int t[] = {" + ", ".join(f"[{i * 7 % 20000}] = 1" for i in range(20000)) + "};"))

@@ -41,9 +41,7 @@ for compiler in COMPILERS:
     refused(compiler, "UTF-16", stdin=SOURCE.decode().encode("utf-16"))
     refused(compiler, "UTF-16", stdin=SOURCE.decode().encode("utf-16-le"))
     refused(compiler, "binary", stdin=clean)
-    refused(compiler, "no kernel", stdin=b"")
-    refused(compiler, "no kernel", stdin=b"int f(void) { return 1; }")
     refused(compiler, "cannot read 'absent.cl': No such file", "absent.cl")
     refused(compiler, "cannot read '.': Is a directory", ".")
-    for length in range(len(SOURCE) - 2, 0, -7):
+    for length in range(len(SOURCE) - 2, SOURCE.index(b"kernel"), -7):
         refused(compiler, "error", stdin=SOURCE[:length])

@@ -1,6 +1,7 @@
 #include "bifrost/isa/gpu.h"
 
 #include <string.h>
+#include <strings.h>
 
 const struct bi_gpu bi_gpus[BI_GPU_COUNT] = {
     {"g31", 0x7093, 7, 4, 512, true, false, BI_FAST_TABLES | BI_OLD_PERMUTE | BI_WIDE_MULTIPLY},
@@ -13,8 +14,10 @@ const struct bi_gpu bi_gpus[BI_GPU_COUNT] = {
 
 const struct bi_gpu *bi_gpu_named(const char *name)
 {
+    if (!strncasecmp(name, "mali-", strlen("mali-")))
+        name += strlen("mali-");
     for (unsigned i = 0; i < BI_GPU_COUNT; i++)
-        if (!strcmp(bi_gpus[i].name, name))
+        if (!strcasecmp(bi_gpus[i].name, name))
             return &bi_gpus[i];
     return NULL;
 }
