@@ -29,8 +29,9 @@ if(ACLC_SANITIZE)
 endif()
 
 set(ACLC_LLVM_ROOT /usr/lib/llvm-22 CACHE PATH "Where LLVM and Clang 22 are installed")
+set(ACLC_TARGET_LLVM_ROOT ${CMAKE_SYSROOT}${ACLC_LLVM_ROOT}) # the libraries; the tools run on this machine
 add_library(aclc_llvm_headers INTERFACE)
-target_include_directories(aclc_llvm_headers SYSTEM INTERFACE ${ACLC_LLVM_ROOT}/include)
+target_include_directories(aclc_llvm_headers SYSTEM INTERFACE ${ACLC_TARGET_LLVM_ROOT}/include)
 
 # aclc_component(NAME SOURCES file... [USES target...]) makes the static library aclc_NAME.
 function(aclc_component name)

@@ -8,7 +8,9 @@ set(programs aclspv aclbi-dis aclrun)
 install(TARGETS aclc aclc-mali ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
 install(DIRECTORY include/aclc TYPE INCLUDE)
-install(DIRECTORY docs/ TYPE DOC)
+# Laid out as in the repository, so that the paths and links in them hold.
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT aclc-targets NAMESPACE aclc:: DESTINATION ${package_dir})
 write_basic_package_version_file(aclc-config-version.cmake COMPATIBILITY SameMinorVersion)
@@ -22,9 +24,10 @@ install(FILES ${PROJECT_BINARY_DIR}/aclc.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/
 # A manual page is the program's --help.
 find_program(ACLC_HELP2MAN help2man)
 function(add_manual_page name target summary)
+  string(JOIN " " program ${CMAKE_CROSSCOMPILING_EMULATOR} "'$<TARGET_FILE_DIR:${target}>/${name}'")
   add_custom_command(OUTPUT ${name}.1
     COMMAND ${ACLC_HELP2MAN} --no-info --name=${summary} --source=aclc --version-string=${PROJECT_VERSION}
-      --output=${name}.1 $<TARGET_FILE_DIR:${target}>/${name}
+      --output=${name}.1 ${program}
     DEPENDS ${target} VERBATIM)
   add_custom_target(${name}_manual ALL DEPENDS ${name}.1)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
@@ -49,14 +52,7 @@ foreach(package IN ITEMS llvm-22-dev libclang-22-dev libclc-22 spirv-tools spirv
   endif()
 endforeach()
 
-set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_GENERATOR TGZ) # tools/release/deb makes the .deb
 set(CPACK_STRIP_FILES ON)
 set(CPACK_PACKAGE_FILE_NAME aclc-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
-set(CPACK_PACKAGE_CONTACT "The aclc developers")
-set(CPACK_PACKAGE_DESCRIPTION "aclspv compiles OpenCL C to SPIR-V for Vulkan, and aclbi to Mali Bifrost machine code.
-aclrun runs the results, and libaclc puts both compilers in your program.")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libvulkan1, mesa-vulkan-drivers | vulkan-icd")
 include(CPack)

@@ -30,8 +30,12 @@ environment["PATH"] = os.pathsep.join(
 environment["PYTHONPATH"] = str(tests / "harness")
 environment["PYTHONDONTWRITEBYTECODE"] = "1"
 environment["XDG_CACHE_HOME"] = str(build / "test" / "cache")  # where drivers keep compiled shaders
+sysroot = os.environ.get("QEMU_LD_PREFIX", "")  # set by tools/release/emulate
+if sysroot:
+    environment["QEMU_LD_PREFIX"] = sysroot
+    config.available_features.add("emulated")
 environment["VK_ICD_FILENAMES"] = os.environ.get(
-    "VK_ICD_FILENAMES", os.pathsep.join(glob.glob("/usr/share/vulkan/icd.d/lvp_icd*.json")))
+    "VK_ICD_FILENAMES", os.pathsep.join(glob.glob(f"{sysroot}/usr/share/vulkan/icd.d/lvp_icd*.json")))
 
 if "ACLC_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
     # A finding must not pass for the exit status 1 that a test expects. One test preloads a library. Vulkan drivers

@@ -1,16 +1,21 @@
 # Turns OpenCL C and libclc into the pieces that library.c embeds. Each unit is rebuilt on its own.
 
-find_file(ACLC_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc REQUIRED DOC "libclc's NVPTX library")
-find_library(ACLC_SHARED_LLVM LLVM PATHS ${ACLC_LLVM_ROOT}/lib NO_DEFAULT_PATH REQUIRED)
+find_file(ACLC_LIBCLC nvptx64--.bc PATHS /usr/lib/clc /usr/share/clc NO_CMAKE_FIND_ROOT_PATH REQUIRED
+  DOC "libclc's NVPTX library")
 
-add_executable(aclc_pack ${CMAKE_CURRENT_LIST_DIR}/pack.c)
-set_target_properties(aclc_pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_include_directories(aclc_pack PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-target_link_libraries(aclc_pack PRIVATE aclc_llvm_headers ${ACLC_SHARED_LLVM})
+# This program runs during the build, so it is for this machine even when the rest is not.
+set(packer ${CMAKE_CURRENT_BINARY_DIR}/aclc_pack)
+add_custom_command(OUTPUT ${packer}
+  COMMAND ${ACLC_LLVM_ROOT}/bin/clang -O1 -Wall -Wextra -Werror -D_GNU_SOURCE -I${PROJECT_SOURCE_DIR}/lib
+    -isystem ${ACLC_LLVM_ROOT}/include -MD -MF ${packer}.d ${CMAKE_CURRENT_LIST_DIR}/pack.c
+    -L${ACLC_LLVM_ROOT}/lib -Wl,-rpath,${ACLC_LLVM_ROOT}/lib -lLLVM -o ${packer}
+  DEPENDS ${CMAKE_CURRENT_LIST_DIR}/pack.c DEPFILE ${packer}.d VERBATIM)
+add_custom_target(aclc_packer DEPENDS ${packer})
 
 function(add_pieces module)
   cmake_path(GET module STEM unit)
-  add_custom_command(OUTPUT ${module}.inc COMMAND aclc_pack ${module} ${module}.inc DEPENDS aclc_pack ${module} VERBATIM)
+  add_custom_command(OUTPUT ${module}.inc COMMAND ${packer} ${module} ${module}.inc
+    DEPENDS aclc_packer ${packer} ${module} VERBATIM)
   add_custom_target(aclc_pieces_${unit} DEPENDS ${module}.inc)
   add_dependencies(aclc_builtins aclc_pieces_${unit})
   set_property(TARGET aclc_builtins APPEND_STRING PROPERTY PIECE_INCLUDES "#include \"${module}.inc\"\n")

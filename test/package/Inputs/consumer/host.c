@@ -1,6 +1,7 @@
 // Writes out the binaries that the build embedded.
 #include "fill.bi.h"
 #include "fill.spv.h"
+#include "fill_g72.bi.h"
 
 #include <aclc/aclc.h>
 #include <stdio.h>
@@ -16,5 +17,7 @@ static bool save(const char *path, const void *data, size_t size)
 int main(void)
 {
     puts(aclc_version());
-    return save("fill.spv", fill_spv, sizeof fill_spv) && save("fill.bi", fill_bi, sizeof fill_bi) ? 0 : 1;
+    bool is_saved = save("fill.spv", fill_spv, sizeof fill_spv) && save("fill.bi", fill_bi, sizeof fill_bi) &&
+                    save("fill_g72.bi", fill_g72_bi, sizeof fill_g72_bi);
+    return is_saved ? 0 : 1;
 }
