@@ -30,7 +30,7 @@ bool set_has(struct object_set set, uint32_t object)
 
 static bool includes(struct object_set whole, struct object_set part)
 {
-    if (whole.objects == part.objects)
+    if (whole.objects == part.objects && whole.count == part.count) // an empty set may lie where the next begins
         return true;
     for (uint32_t i = 0; i < part.count; i++)
         if (!set_has(whole, part.objects[i]))
