@@ -48,12 +48,23 @@ static LLVMValueRef nearest_layer(const struct call *call, LLVMValueRef layer)
     return LLVMBuildFPToSI(call->builder, APPLY(call, INTRINSIC_FMIN, raised, limit), word_type(call), "");
 }
 
-// A sampler takes floats, so an integer coordinate becomes the centre of its texel.
-static LLVMValueRef sampler_coordinate(const struct call *call, LLVMValueRef coordinate)
+// A literal sampler is a call on its mask, whether or not that call has been expanded yet.
+static bool takes_nearest_texel(LLVMValueRef sampler)
+{
+    LLVMValueRef maker = called_function(sampler);
+    return maker && LLVMIsDeclaration(maker) && LLVMGetNumArgOperands(sampler) == 1 &&
+           LLVMIsAConstantInt(LLVMGetOperand(sampler, 0)) &&
+           !(constant_operand(sampler, 0) & (SAMPLER_LINEAR | SAMPLER_NORMALIZED));
+}
+
+// A sampler takes floats, so an integer coordinate becomes the centre of its texel, unless its corner is known to do.
+static LLVMValueRef sampler_coordinate(const struct call *call, LLVMValueRef coordinate, LLVMValueRef sampler)
 {
     if (is_float_type(LLVMTypeOf(coordinate)))
         return coordinate;
     LLVMValueRef corner = LLVMBuildSIToFP(call->builder, coordinate, floats_like(word_type(call), 32), "");
+    if (takes_nearest_texel(sampler))
+        return corner;
     return operate(call, LLVMFAdd, corner, real_like(corner, 0.5));
 }
 
@@ -68,7 +79,7 @@ static LLVMValueRef access_image(const struct call *call, enum intrinsic intrins
         if (i >= shapes[shape].axes)
             position[i] = LLVMConstNull(LLVMTypeOf(position[0]));
         else if (is_sampled)
-            position[i] = sampler_coordinate(call, get_lane(call, coordinates, i));
+            position[i] = sampler_coordinate(call, get_lane(call, coordinates, i), last);
         else
             position[i] = get_lane(call, coordinates, i);
     }

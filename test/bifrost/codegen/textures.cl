@@ -3,11 +3,12 @@
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 
+const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST | CLK_NORMALIZED_COORDS_FALSE;
+
 // CHECK-LABEL: .kernel sampled
 // CHECK: message=texture next=texture{{$}}
 kernel void sampled(global half4 *out, read_only image2d_t image)
 {
-    const sampler_t border = CLK_ADDRESS_CLAMP | CLK_FILTER_NEAREST | CLK_NORMALIZED_COORDS_FALSE;
     int x = get_global_id(0), y = get_global_id(1);
     out[4 * y + x] = read_imageh(image, border, (int2)(x - 1, y)) * read_imageh(image, border, (int2)(x + 1, y));
 }

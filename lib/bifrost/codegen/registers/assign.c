@@ -19,8 +19,9 @@
 enum {
     LONG_RANGE = 8, // tuples; a unit gains a rank for each doubling of its length past this
     GROUP_RANK = 3, // a group is as hard to place as a single value that lives eight times as long
-    // The evictions may cover the code this many times over. On the corpus, few searches that succeed take longer.
-    SEARCH_BUDGET = 1500,
+    // The search gives up when its evictions have covered the code this many times over without leaving fewer units
+    // unplaced. On the corpus, few that succeed are stuck for longer.
+    PATIENCE = 400,
     NO_REGISTER = UINT8_MAX,
 };
 
@@ -326,10 +327,14 @@ static bool place_the_rest(struct allocator *a)
         a->owners[reg] = arena_array(&a->scratch, uint32_t, a->tuple_count);
     a->starts = arena_array(&a->scratch, uint64_t, a->tuple_count);
     place_greedily(a); // again, to record the owners
-    int64_t budget = (int64_t)SEARCH_BUDGET * a->tuple_count;
-    uint32_t next = 0;
+    int64_t budget = 1;
+    uint32_t next = 0, fewest = UINT32_MAX;
     for (; next < a->unplaced.count && budget > 0; next++) {
         const struct unit *unit = a->unplaced.items[next];
+        if (a->unplaced.count - next < fewest) {
+            fewest = a->unplaced.count - next;
+            budget = (int64_t)PATIENCE * a->tuple_count;
+        }
         budget -= unit->length + BI_REGISTER_COUNT;
         if (!place(a, &unit->group))
             place_by_eviction(a, &unit->group);

@@ -1,6 +1,9 @@
 // Leaves SSA. A phi and its sources become one value with several definitions wherever their live ranges do not
 // overlap, hottest edges first; the rest become moves on the edges.
 //
+//     loop: %2 = phi(%1, %3)                %2 = MOV %1      only if %1 is still needed
+//           %3 = IADD %2, 1        =>       loop: %2 = IADD %2, 1
+//
 // This precedes scheduling, so the moves that remain fill empty slots like any other instruction, and nothing has to be
 // added to a finished schedule.
 #include "bifrost/bir/build.h"
@@ -10,7 +13,8 @@
 #include <search.h>
 #include <stdlib.h>
 
-#define MAX_LOOK_BACK 32
+// Instructions: enough to pass the moves for a full register file, and a loop's other preparations.
+#define MAX_LOOK_BACK 128
 
 // Points are inclusive. An instruction reads at an even point and writes at the next.
 struct segment {
@@ -25,6 +29,7 @@ struct web {
     struct segment *segments;
     void *tree; // the same, for tsearch
     bool is_candidate;
+    uint32_t loop_depth; // of its definition
     uint32_t live_until; // while measuring
 };
 
@@ -72,14 +77,20 @@ static void add_affinity(struct coalescer *c, uint32_t a, uint32_t b, uint32_t w
 static void find_affinities(struct coalescer *c, const struct bir_block *block)
 {
     vector_for_each (phi, &block->phis) {
+        c->webs[phi->result].loop_depth = block->loop_depth;
         for (uint32_t i = 0; i < block->predecessors.count; i++) {
             const struct bir_block *from = block->predecessors.items[i];
             uint32_t depth = from->loop_depth < block->loop_depth ? from->loop_depth : block->loop_depth;
-            if (phi->sources[i].kind == BIR_VALUE)
-                add_affinity(c, phi->result, phi->sources[i].index, 4 * depth + 1 + (from->index >= block->index));
+            if (phi->sources[i].kind != BIR_VALUE)
+                continue;
+            // At one depth, the edges that repeat or leave a loop are likelier than those that enter or skip it.
+            bool is_likely = from->index >= block->index || c->webs[phi->sources[i].index].loop_depth > depth;
+            add_affinity(c, phi->result, phi->sources[i].index, 4 * depth + 1 + is_likely);
         }
     }
     bir_for_each_instr (instr, block) {
+        bir_for_each_result (result, instr)
+            c->webs[*result].loop_depth = block->loop_depth;
         if (bir_is_copy(instr) && block->loop == block)
             add_affinity(c, instr->results[0], instr->sources[0].index, 4 * block->loop_depth);
     }
@@ -231,15 +242,17 @@ static void emit_copies(struct coalescer *c, struct bir_builder *builder)
         bir_move_to(builder, copy->result, copy->source);
 }
 
-// A loop's guard and its preheader often both give a value the same constant.
-static bool already_holds(const struct bir_block *block, uint32_t value, struct bir_operand constant)
+// A loop's guard and its preheader often both copy the same source to a value.
+static bool already_holds(const struct bir_block *block, uint32_t value, struct bir_operand source)
 {
     unsigned budget = MAX_LOOK_BACK;
     for (; budget > 1; budget--, block = block->predecessors.items[0]) {
         for (const struct bir_instr *instr = block->last; instr && budget > 1; instr = instr->previous, budget--) {
             bir_for_each_result (result, instr) {
                 if (*result == value)
-                    return instr->opcode == BI_OP_MOV_I32 && bir_equal(instr->sources[0], constant);
+                    return instr->opcode == BI_OP_MOV_I32 && bir_equal(instr->sources[0], source);
+                if (bir_same_word(source, bir_value(*result)))
+                    return false;
             }
         }
         if (block->predecessors.count != 1 || block->phis.count)
@@ -253,7 +266,7 @@ static void find_copies(struct coalescer *c, const struct bir_block *from, unsig
     c->copies.count = 0;
     vector_for_each (phi, &from->successors[side]->phis) {
         struct bir_operand source = phi->sources[from->edge_positions[side]];
-        if (source.kind == BIR_VALUE ? source.index != phi->result : !already_holds(from, phi->result, source))
+        if (!bir_same_word(source, bir_value(phi->result)) && !already_holds(from, phi->result, source))
             vector_push(&c->scratch, &c->copies, (struct copy){phi->result, source});
     }
 }

@@ -1,5 +1,5 @@
 // Picks the next tuple: the best-scoring pair among the most urgent ready instructions and those that they would make
-// ready, either in the present clause or in a new one.
+// ready, either in the present clause or in a new one. The weights of the score are those of struct strategy.
 //
 // An instruction may go ahead of its turn only if the registers would still suffice with all the rest in their original
 // order. So the first unscheduled instruction can always go, and the scheduler never paints itself into a corner.
@@ -8,32 +8,33 @@
 #include "support/numbers.h"
 
 #include <limits.h>
+#include <stdlib.h>
 
-#define SHORTLIST_SIZE 4 // for each affinity
+// Candidates of each affinity that are tried in pairs. Two would cost 0.8% more tuples, and three 0.2%.
+#define SHORTLIST_SIZE 4
+// Readers of one result that are looked at, which keeps a widely used value from costing quadratic time.
 #define MAX_FOLLOWERS 8
-
-// Parts of a tuple's score.
-enum {
-    SCARCE_SLOT = 1000, // for work on the unit that bounds the block
-    SPARE_SLOT = 600,
-    CRITICAL_PATH = 900,
-    MESSAGE = 250,
-    MAX_URGENCY = 240,
-    PASSTHROUGH = 25,
-    MAX_PASSTHROUGHS = 4,
-};
+// Urgency halves at this much less than the highest priority.
+#define HALF_URGENCY 32
+// A register's worth halves when this many are free.
+#define FEW_REGISTERS 4
+// Sources from temporaries that earn a score. A bound lets most pairs be rejected before they are fitted.
+#define MAX_TEMPORARIES 4
 
 struct candidate {
     uint32_t node;
-    int score, growth;
+    int score;
+    int growth; // in live registers
 };
 
 struct chooser {
     struct scheduler *s;
     uint32_t ready[WINDOW_SIZE], ready_count, waiting_count;
-    bool waits[WINDOW_SIZE]; // for the present clause's message
-    int top_priority, top_height, bound;
+    bool waits[WINDOW_SIZE];      // for the present clause's message
+    int top_priority, top_height; // among the ready
+    int bound;                    // the fewest tuples that the units could do the rest in
     int slot_scores[AFFINITY_COUNT];
+    int misplacing_costs[BI_UNIT_COUNT];
     // For one clause, present or new:
     bool starts_clause;
     struct candidate shortlist[AFFINITY_COUNT * SHORTLIST_SIZE];
@@ -58,7 +59,7 @@ static bool is_branch(const struct scheduler *s, uint32_t n)
     return s->tasks[n].ends_clause && bir_is_branch(s->graph.nodes[n].instr);
 }
 
-static void look_through_window(struct chooser *c)
+static void find_ready(struct chooser *c)
 {
     struct scheduler *s = c->s;
     int peak = 0;
@@ -80,26 +81,36 @@ static void look_through_window(struct chooser *c)
     }
 }
 
-// An instruction that either unit can run is worth little in a slot that others cannot do without.
-static void weigh_units(struct chooser *c)
+// An instruction that either unit can run is worth little in a slot that others cannot do without. A unit's
+// scarcity is the square of its share, in eighths, of what keeps it busy to the end of the block.
+static void score_units(struct chooser *c)
 {
     const uint32_t *left = c->s->affinities_left;
     uint32_t half = (c->s->tasks_left + 1) / 2;
     c->bound = (int)MAX(half, MAX(left[ONLY_FMA], left[ONLY_ADD]));
     for (enum affinity a = 0; a < AFFINITY_COUNT; a++) {
         int share = (int)MIN(left[a], half) * 8 / (int)half;
-        c->slot_scores[a] = SPARE_SLOT + (a == EITHER_UNIT ? 0 : (SCARCE_SLOT - SPARE_SLOT) * share * share / 64);
+        c->slot_scores[a] = SLOT_SCORE + (a == EITHER_UNIT ? 0 : c->s->strategy.scarce_unit * share * share / 64);
     }
+    int excess = (int)left[ONLY_FMA] - (int)left[ONLY_ADD];
+    c->misplacing_costs[excess > 0 ? BI_FMA : BI_ADD] =
+        (int)((int64_t)c->s->strategy.misplaced * abs(excess) / c->s->tasks_left);
 }
 
-static struct candidate rate(const struct chooser *c, uint32_t n)
+static struct candidate score_node(const struct chooser *c, uint32_t n)
 {
+    const struct strategy *weights = &c->s->strategy;
     const struct task *task = &c->s->tasks[n];
-    int behind = MAX(c->top_priority - task->priority, 0);
-    int score = c->slot_scores[task->affinity] + MAX_URGENCY * 32 / (32 + behind) + (task->is_message ? MESSAGE : 0);
+    int behind = MAX(c->top_priority - task->priority, 0), growth = growth_of(c->s, n);
+    int score = c->slot_scores[task->affinity] + weights->urgency * HALF_URGENCY / (HALF_URGENCY + behind);
+    score -= weights->frees * growth * FEW_REGISTERS / (FEW_REGISTERS + MAX(task->headroom, 0));
+    if (task->is_message)
+        score += weights->message;
+    if (task->fed_by == c->s->tuples.count && !c->starts_clause)
+        score += weights->chained;
     if (task->height + 1 >= c->top_height && task->height > 2 * c->bound)
-        score += CRITICAL_PATH;
-    return (struct candidate){n, score + jitter(c->s, c->s->strategy.score_noise), growth_of(c->s, n)};
+        score += weights->critical_path;
+    return (struct candidate){n, MAX(score, 1), growth};
 }
 
 static int headroom_of(const struct chooser *c, uint32_t n)
@@ -116,7 +127,7 @@ static void make_shortlist(struct chooser *c)
     for (uint32_t i = 0; i < c->ready_count; i++) {
         if (c->waits[i] && !c->starts_clause)
             continue;
-        struct candidate candidate = rate(c, c->ready[i]);
+        struct candidate candidate = score_node(c, c->ready[i]);
         if (candidate.growth > headroom_of(c, candidate.node))
             continue;
         enum affinity a = c->s->tasks[candidate.node].affinity;
@@ -136,7 +147,7 @@ static void make_shortlist(struct chooser *c)
 }
 
 // A tuple that writes two registers cannot end a clause, so something must be able to follow it.
-static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
+static bool is_dead_end(const struct chooser *c, const struct choice *choice)
 {
     const struct scheduler *s = c->s;
     uint32_t add = choice->nodes[BI_ADD];
@@ -165,7 +176,12 @@ static bool leads_nowhere(const struct chooser *c, const struct choice *choice)
 static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
 {
     const struct scheduler *s = c->s;
-    if (score + PASSTHROUGH * MAX_PASSTHROUGHS <= c->best.score)
+    if (fma != NO_NODE && s->tasks[fma].affinity == EITHER_UNIT)
+        score -= c->misplacing_costs[BI_FMA];
+    if (add != NO_NODE && s->tasks[add].affinity == EITHER_UNIT)
+        score -= c->misplacing_costs[BI_ADD];
+    score = MAX(score, 1);
+    if (score + c->s->strategy.temporary * MAX_TEMPORARIES <= c->best.score)
         return;
     if ((fma != NO_NODE && !s->tasks[fma].forms[BI_FMA].instr) ||
         (add != NO_NODE && !s->tasks[add].forms[BI_ADD].instr))
@@ -173,11 +189,13 @@ static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
     if (add != NO_NODE && is_branch(s, add) && s->tasks_left > 1u + (fma != NO_NODE))
         return;
     struct choice choice = {.nodes = {fma, add}, .starts_clause = c->starts_clause};
-    unsigned passthroughs = 0;
-    if (!schedule_fit_tuple(s, &choice, &passthroughs))
+    unsigned temporaries = 0;
+    if (!schedule_fit_tuple(s, &choice, &temporaries))
         return;
-    choice.score = score + PASSTHROUGH * (int)MIN(passthroughs, MAX_PASSTHROUGHS);
-    if (choice.score > c->best.score && !leads_nowhere(c, &choice))
+    choice.score = score + c->s->strategy.temporary * (int)MIN(temporaries, MAX_TEMPORARIES);
+    if (choice.score > c->best.score && fma != NO_NODE && add != NO_NODE && schedule_register_writes(s, &choice) == 2)
+        choice.score -= s->strategy.two_writes;
+    if (choice.score > c->best.score && !is_dead_end(c, &choice))
         c->best = choice;
 }
 
@@ -199,7 +217,7 @@ static void consider_followers(struct chooser *c, const struct candidate *first)
         if (task->waiting != 1 || task->viewed_at != s->step ||
             (!c->starts_clause && schedule_waits_for_message(s, edge.node)))
             continue;
-        struct candidate second = rate(c, edge.node);
+        struct candidate second = score_node(c, edge.node);
         if (!pair_has_room(c, first, &second))
             continue;
         consider(c, first->node, second.node, first->score + second.score);
@@ -212,13 +230,14 @@ static void consider_followers(struct chooser *c, const struct candidate *first)
 static struct choice best_tuple(struct chooser *c, bool starts_clause, int to_beat)
 {
     c->starts_clause = starts_clause;
-    c->best = (struct choice){.nodes = {NO_NODE, NO_NODE}, .score = to_beat};
+    c->best = (struct choice)EMPTY_TUPLE;
+    c->best.score = to_beat;
     make_shortlist(c);
     BIR_FOR_EACH_ITEM (first, c->shortlist, c->shortlist_count) {
         consider_followers(c, first);
         BIR_FOR_EACH_ITEM (second, c->shortlist, first - c->shortlist) {
             int score = first->score + second->score;
-            if (score + PASSTHROUGH * MAX_PASSTHROUGHS > c->best.score && pair_has_room(c, first, second)) {
+            if (score + c->s->strategy.temporary * MAX_TEMPORARIES > c->best.score && pair_has_room(c, first, second)) {
                 consider(c, first->node, second->node, score);
                 consider(c, second->node, first->node, score);
             }
@@ -236,21 +255,12 @@ static bool is_empty(const struct choice *choice)
     return choice->nodes[BI_FMA] == NO_NODE && choice->nodes[BI_ADD] == NO_NODE;
 }
 
-// Each message needs a clause anyway. Closing one early costs something only if the arithmetic then spills over.
-static int cost_of_closing(const struct chooser *c)
-{
-    const struct scheduler *s = c->s;
-    int unused = BI_MAX_TUPLES - (int)(s->tuples.count - s->clause_start);
-    bool arithmetic_abounds = (uint32_t)c->bound > 3 * s->messages_left;
-    return arithmetic_abounds || !s->message ? unused * s->strategy.closing_cost : 0;
-}
-
 struct choice schedule_choose_tuple(struct scheduler *s)
 {
     struct chooser c = {.s = s};
-    look_through_window(&c);
-    weigh_units(&c);
-    struct choice staying = {.nodes = {NO_NODE, NO_NODE}};
+    find_ready(&c);
+    score_units(&c);
+    struct choice staying = EMPTY_TUPLE;
     bool has_clause = s->clause_start < s->tuples.count;
     if (has_clause)
         staying = best_tuple(&c, false, 0);
@@ -258,7 +268,7 @@ struct choice schedule_choose_tuple(struct scheduler *s)
     if (has_clause &&
         (schedule_register_writes(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
         return staying;
-    struct choice leaving = best_tuple(&c, true, is_empty(&staying) ? 0 : staying.score + cost_of_closing(&c));
+    struct choice leaving = best_tuple(&c, true, staying.score);
     if (is_empty(&leaving) && is_empty(&staying))
         abandon_at(s->function->location, "internal error: an instruction fits no tuple");
     return is_empty(&leaving) ? staying : leaving;

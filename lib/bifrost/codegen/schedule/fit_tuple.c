@@ -1,10 +1,17 @@
 // What one tuple can hold: three register reads, or two after a tuple that writes two; one entry of the FAU port; and
 // one register write if it ends its clause. Registers are not yet assigned, but different live values will be in
 // different registers, and that is all these rules depend on.
+//
+// A fourth register can be relayed by a move in the previous tuple, if that has an idle unit and can read it:
+//
+//     * FMA %1, %2, %3   + -                * FMA %1, %2, %3   + MOV %2
+//     * FMA %4, %2, %5   + -         =>     * FMA %4, t1, %5   + LOAD %6
+//     * -                + LOAD %6
 #include "bifrost/codegen/schedule/schedule.h"
 #include "bifrost/codegen/schedule/twins.h"
 
-#define READ_PORTS 3
+#include <string.h>
+
 #define PORTS 4
 // A clause of any length has room for this many constants.
 #define SAFE_CONSTANTS 5
@@ -105,10 +112,51 @@ unsigned schedule_register_writes(const struct scheduler *s, const struct choice
     return count_writes(s, choice->nodes, choice->nodes);
 }
 
-static bool fit_ports(const struct scheduler *s, const struct choice *choice, unsigned *passthroughs)
+static bool has_ports(const struct scheduler *s, const struct choice *choice, unsigned reads)
 {
-    uint32_t ports[2 * BI_MAX_SOURCES], previous = choice->starts_clause ? UINT32_MAX : s->tuples.count;
-    unsigned reads = 0;
+    if (reads != READ_PORTS || choice->starts_clause)
+        return reads <= READ_PORTS;
+    return reads + count_writes(s, vector_last(&s->tuples).nodes, choice->nodes) <= PORTS;
+}
+
+bool schedule_has_spare_port(const struct scheduler *s, const struct choice *choice)
+{
+    return has_ports(s, choice, choice->read_count + 1);
+}
+
+static bool can_relay(const struct scheduler *s, uint32_t lifetime)
+{
+    const struct choice *previous = &vector_last(&s->tuples);
+    uint32_t producer = lifetime_at(s, lifetime)->producer;
+    if (previous->has_spare_port ||
+        (producer != NO_NODE && !previous->starts_clause && s->tasks[producer].tuple + 1 == s->tuples.count))
+        return true;
+    BIR_FOR_EACH_ITEM (read, previous->reads, previous->read_count)
+        if (*read == lifetime)
+            return true;
+    return false;
+}
+
+// Takes one of four reads away, unless it is among the `pinned`.
+static bool relay_one(const struct scheduler *s, struct choice *choice, uint32_t *reads, unsigned pinned)
+{
+    const uint32_t *previous = vector_last(&s->tuples).nodes;
+    if (previous[BI_FMA] != NO_NODE && (previous[BI_ADD] != NO_NODE || s->tasks[previous[BI_FMA]].fills_tuple))
+        return false;
+    for (unsigned port = 0; port <= READ_PORTS; port++) {
+        if (!(pinned >> port & 1) && can_relay(s, reads[port])) {
+            choice->relayed = reads[port];
+            reads[port] = reads[READ_PORTS];
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool fit_ports(const struct scheduler *s, struct choice *choice, unsigned *temporaries)
+{
+    uint32_t reads[2 * BI_MAX_SOURCES], previous = choice->starts_clause ? UINT32_MAX : s->tuples.count;
+    unsigned count = 0, pinned = 0;
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         if (choice->nodes[unit] == NO_NODE)
             continue;
@@ -119,19 +167,25 @@ static bool fit_ports(const struct scheduler *s, const struct choice *choice, un
             if (is_t || (producer != NO_NODE && s->tasks[producer].tuple == previous)) {
                 if ((is_t ? form->refuses_t : form->refuses_temporaries) >> i & 1)
                     return false;
-                ++*passthroughs;
+                ++*temporaries;
                 continue;
             }
             unsigned port = 0;
-            while (port < reads && ports[port] != id)
+            while (port < count && reads[port] != id)
                 port++;
-            ports[port] = id;
-            reads += port == reads;
+            reads[port] = id;
+            count += port == count;
+            pinned |= (form->refuses_temporaries >> i & 1u) << port;
         }
     }
-    if (reads < READ_PORTS || choice->starts_clause)
-        return reads <= READ_PORTS;
-    return reads == READ_PORTS && reads + count_writes(s, vector_last(&s->tuples).nodes, choice->nodes) <= PORTS;
+    choice->relayed = NO_LIFETIME;
+    if (count == READ_PORTS + 1 && !choice->starts_clause && relay_one(s, choice, reads, pinned))
+        count--;
+    else if (!has_ports(s, choice, count))
+        return false;
+    memcpy(choice->reads, reads, sizeof choice->reads);
+    choice->read_count = count;
+    return true;
 }
 
 static bool embeds_constant(const struct choice *choice)
@@ -185,7 +239,7 @@ static bool fit_clause(const struct scheduler *s, struct choice *choice)
     return !choice->is_pushed || (fau_can_push(s->function, &choice->fau) && constants_fit(s, choice, length));
 }
 
-bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs)
+bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *temporaries)
 {
     uint32_t fma = choice->nodes[BI_FMA], add = choice->nodes[BI_ADD];
     choice->fau = fma == NO_NODE ? s->tasks[add].forms[BI_ADD].fau : s->tasks[fma].forms[BI_FMA].fau;
@@ -196,5 +250,5 @@ bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsign
             return false;
         fau_use_add(&choice->fau, &s->tasks[add].forms[BI_ADD].fau);
     }
-    return fau_use_fits(&choice->fau) && fit_ports(s, choice, passthroughs) && fit_clause(s, choice);
+    return fau_use_fits(&choice->fau) && fit_ports(s, choice, temporaries) && fit_clause(s, choice);
 }

@@ -6,8 +6,12 @@
 #include "bifrost/codegen/rewrite/fau.h"
 #include "bifrost/codegen/schedule/dependences.h"
 
-// How many unscheduled instructions are in view, which bounds the work for each tuple.
+// How many unscheduled instructions are in view, which bounds the work for each tuple. Half as many would cost 0.3%
+// more tuples, and twice as many save 0.1%.
 #define WINDOW_SIZE 64
+
+#define READ_PORTS 3
+#define NO_LIFETIME UINT32_MAX
 
 enum affinity { ONLY_FMA, ONLY_ADD, EITHER_UNIT, AFFINITY_COUNT };
 
@@ -32,6 +36,7 @@ struct task {
     int pressure;            // as if all the rest kept their order
     int headroom;            // how many more registers it may take if scheduled now; set while it is in view
     uint32_t viewed_at;      // the step when it was last in view
+    uint32_t fed_by;         // the latest tuple that made one of its sources
     uint32_t waiting;        // unscheduled predecessors
     uint32_t tuple;          // counting from 1; 0 until it is scheduled
     uint32_t previous, next; // unscheduled tasks
@@ -41,14 +46,30 @@ struct choice {
     uint32_t nodes[BI_UNIT_COUNT]; // NO_NODE for NOP
     bool starts_clause, is_pushed;
     struct fau_use fau;
+    uint32_t reads[READ_PORTS], read_count; // lifetimes that come through ports
+    uint32_t relayed;                       // a lifetime that the previous tuple's idle unit passes on, or NO_LIFETIME
+    bool has_spare_port;                    // set once it is chosen
     int score;
 };
 
-// What varies between tries.
+#define EMPTY_TUPLE {.nodes = {NO_NODE, NO_NODE}, .relayed = NO_LIFETIME}
+
+// The weights of one try at a block. Filling a slot scores SLOT_SCORE, and the rest are measured against that.
+#define SLOT_SCORE 600
 struct strategy {
+    // An instruction's priority is its height times the first, less its place in the block times the second.
     int height_weight, order_weight;
-    int noise, score_noise; // the most that chance adds to a priority, and to a score
-    int closing_cost;       // of each tuple that a clause leaves unused
+    // These add to an instruction's score.
+    int urgency;       // in full at the highest priority that is ready, and less further behind
+    int scarce_unit;   // if it needs the unit that bounds the block
+    int critical_path; // if it heads a chain that is longer than the units' work
+    int message;       // so that its result is on its way early
+    int chained;       // if it reads the previous tuple's result, which saves a port and often a register
+    int frees;         // for each register that it frees, and against it for each that it takes, as they run short
+    // These change a tuple's.
+    int temporary;  // for each source that comes from one
+    int misplaced;  // against taking the scarce unit for work that the other could do
+    int two_writes; // against writing two registers, which leaves the next tuple only two reads
 };
 
 struct scheduler {
@@ -59,24 +80,18 @@ struct scheduler {
     int register_limit;
     unsigned effort;
     struct strategy strategy;
+    unsigned winner; // of the latest search
     VECTOR(struct choice) tuples;
     uint32_t *readers_left; // by lifetime
     uint32_t *readers_end;  // by lifetime: its readers from here on are all scheduled
     uint32_t first_task;    // unscheduled, or NO_NODE
     uint32_t tasks_left, messages_left, affinities_left[AFFINITY_COUNT];
-    uint32_t step, random;
+    uint32_t step;
     // The clause being filled, which is empty when `clause_start` is tuples.count.
     uint32_t clause_start;
     const struct bir_instr *message;
     int staging_held; // dead values that its message keeps in registers
 };
-
-// The same numbers come in every run.
-static inline int jitter(struct scheduler *s, int most)
-{
-    s->random = s->random * 1664525 + 1013904223;
-    return (int)(s->random >> 24) * most / 256;
-}
 
 static inline const struct lifetime *lifetime_at(const struct scheduler *s, uint32_t id)
 {
@@ -104,7 +119,9 @@ static inline bool node_reads(const struct scheduler *s, uint32_t n, uint32_t li
 void schedule_find_forms(struct scheduler *s, uint32_t node);
 // Whether the choice's nodes make a legal next tuple, in the present clause or a new one as it says. If so, fills in
 // the rest of it but the score, and counts the values that it takes from temporaries.
-bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *passthroughs);
+bool schedule_fit_tuple(const struct scheduler *s, struct choice *choice, unsigned *temporaries);
+// Whether the choice, about to be taken, could read one more register.
+bool schedule_has_spare_port(const struct scheduler *s, const struct choice *choice);
 // How many results of the choice's nodes are needed after them.
 unsigned schedule_register_writes(const struct scheduler *s, const struct choice *choice);
 // Whether the node must wait for the next clause because of the present one's message.

@@ -1,7 +1,11 @@
 // A block that ends in a branch often has empty slots, and the block that it falls into may begin with arithmetic that
 // could run there for nothing. This finds such instructions; the scheduler keeps a move only if it is free.
+//
+//     * -   + BRANCHZ %1, elsewhere           * %3 = IMUL %2, 5   + BRANCHZ %1, elsewhere
+//     %3 = IMUL %2, 5                   =>
 #include "bifrost/codegen/schedule/schedule.h"
 
+// Instructions into the next block. Further ones seldom have their sources ready.
 #define MAX_DISTANCE 12
 
 static bool defines(const struct bir_instr *instr, uint32_t value)

@@ -96,22 +96,6 @@ static bool select_write(struct selector *s, LLVMValueRef call)
     return true;
 }
 
-// The builtins make an integer coordinate the centre of its texel. A sampler that is known to take the nearest texel
-// finds the same one from its corner, which saves the sum.
-static struct bir_operand coordinate(struct selector *s, LLVMValueRef call, unsigned axis)
-{
-    LLVMValueRef value = LLVMGetOperand(call, axis);
-    if (!LLVMIsAInstruction(value) || LLVMGetInstructionOpcode(value) != LLVMFAdd)
-        return isel_word(s, value, 0);
-    const struct object *sampler = isel_object(s, call, LAST);
-    LLVMValueRef corner = LLVMGetOperand(value, 0);
-    bool is_centre = (LLVMIsASIToFPInst(corner) || LLVMIsAUIToFPInst(corner)) &&
-                     bir_equal(isel_operand(s, value, 1), bir_float_literal(0.5F));
-    bool takes_nearest =
-        sampler->kind == OBJECT_LITERAL_SAMPLER && !(sampler->sampler_mask & (SAMPLER_LINEAR | SAMPLER_NORMALIZED));
-    return isel_word(s, is_centre && takes_nearest ? corner : value, 0);
-}
-
 // The image is read-only, so this is free to move. A fetch ignores its sampler, and takes level zero.
 static bool select_texture(struct selector *s, LLVMValueRef call, bool fetches)
 {
@@ -125,12 +109,12 @@ static bool select_texture(struct selector *s, LLVMValueRef call, bool fetches)
                                              .dimensions = dimensions_of(shape),
                                              .texel_type = gives_halves(call) ? BI_TEXEL_F16
                                                                               : types[constant_operand(call, KIND)]};
-    struct bir_operand x = coordinate(s, call, X), y = operation.dimensions > 1 ? coordinate(s, call, Y) : x;
+    struct bir_operand x = isel_operand(s, call, X), y = operation.dimensions > 1 ? isel_operand(s, call, Y) : x;
     struct bir_instr *sample =
         bir_emit(s->builder, BI_OP_TEXC, 0, BIR_SOURCES(x, y, bir_literal(bi_encode_texture_operation(operation))),
                  gives_halves(call) ? 2 : 4);
     if (shape == IMAGE_3D)
-        bir_add_staging(sample, coordinate(s, call, Z));
+        bir_add_staging(sample, isel_operand(s, call, Z));
     if (fetches)
         bir_add_staging(sample, bir_literal(0));
     if (operation.is_array)
