@@ -7,6 +7,9 @@
 struct cost_model;
 struct pass;
 
+// Which forms of acl.dot4x8 are one instruction, on a target that takes it.
+enum fast_dots { FAST_DOTS_ALL, FAST_DOTS_SIGNED, FAST_DOTS_NONE };
+
 // Integer widths are their own bits in a set of widths: 8 | 16 | 32 | 64.
 struct target {
     // Memory
@@ -31,6 +34,7 @@ struct target {
     bool has_division;            // fdiv, sqrt and integer division exist, with Vulkan's accuracy
     bool keeps_subnormals;        // float subnormals are never flushed
     bool converts_halves_exactly; // conversions to and from half round to even, and keep subnormals
+    enum fast_dots fast_dots;
 
     // Passes
     const struct pass *passes;

@@ -13,6 +13,7 @@ aclc_component(bifrost_codegen
     registers/next_use.c
     registers/order.c
     registers/plan.c
+    registers/rematerialise.c
     registers/spill.c
     registers/spill_bundles.c
     registers/spill_edges.c
@@ -49,4 +50,5 @@ aclc_component(bifrost_codegen
     tune/polynomial.c
     tune/promote_arrays.c
     tune/rebuild_addresses.c
+    tune/unpack_bytes.c
   USES aclc_bifrost_bir aclc_builtins aclc_lower)

@@ -92,7 +92,11 @@ const struct pass bifrost_passes[] = {
     {"expand-operations", FUNCTION(expand_operations)},             // those that the hardware lacks
     {"split-vectors", FUNCTION(split_vectors)},                     // to scalars, or to lanes that fill one word
     {"split-integers", FUNCTION(split_integers)},                   // 64 bits become two words
-    {"combine-words", LLVM(EARLY_CSE, INSTCOMBINE, SIMPLIFYCFG)},
+    {"share-words", LLVM(EARLY_CSE)},                               // the next rows know a word by its value
+    {"unpack-bytes", FUNCTION(unpack_bytes)},                       // four quantised values at a time
+    {"form-dot-products", FUNCTION(form_dot_products)},             // before InstCombine obscures the bytes
+    {"share-corrections", LLVM(EARLY_CSE)},
+    {"combine-words", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // now that their true cost shows
     {"budget-loops", FUNCTION(budget_loops)},
     {"hoist-words", LLVM(LICM, EARLY_CSE), IF(HAS_LOOPS)},
@@ -111,7 +115,6 @@ const struct pass bifrost_passes[] = {
     {"split-vectors", FUNCTION(split_vectors)},
     {"split-integers", FUNCTION(split_integers)},
     {"share-expressions", LLVM(EARLY_CSE)},
-    {"form-dot-products", FUNCTION(form_dot_products)},
     {"sink-displacements", FUNCTION(sink_displacements), IF(OPTIMISING)}, // base + constant is redone, not kept live
     {"make-reducible", FUNCTION(make_reducible), WITH(LOWER_SWITCH)}, // one entry to each cycle, so that warps rejoin
     {"drop-dead-code", LLVM(ADCE)},
@@ -133,6 +136,7 @@ const struct pass bifrost_passes[] = {
     {"legalise", BIR(bir_legalise_operands)},                           // each instruction then fits a tuple alone
     {"hoist-selected", BIR(bir_hoist_invariants)},                      // invariants that LLVM never saw
     {"order", BIR(bir_order_for_pressure)},                             // the spiller and the scheduler start from this order
+    {"rematerialise", BIR(bir_rematerialise)},                      // hoisted values go back, where registers are short
     {"leave-ssa", BIR(bir_leave_ssa)},                                  // phis merge with their sources, or become moves
     // The rest is tried on a copy under one plan after another, each with fewer live values, until the registers fit.
     {"spill", PLANNED(bir_spill)},                             // or recompute, until few enough values are live

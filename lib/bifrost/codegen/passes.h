@@ -12,6 +12,7 @@ void bir_balance_units(struct bir_function *function);
 void bir_legalise_operands(struct bir_function *function);
 void bir_hoist_invariants(struct bir_function *function);
 void bir_order_for_pressure(struct bir_function *function);
+void bir_rematerialise(struct bir_function *function);
 void bir_leave_ssa(struct bir_function *function);
 
 struct register_plan {

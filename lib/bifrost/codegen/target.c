@@ -36,6 +36,7 @@ struct target bifrost_target(const struct bifrost_options *options)
         .has_exact_fma = true,
         .keeps_subnormals = !options->flush_subnormals,
         .converts_halves_exactly = true,
+        .fast_dots = bi_gpu_has(options->gpu, BI_OP_IDP_V4I8) ? FAST_DOTS_SIGNED : FAST_DOTS_NONE,
         .passes = bifrost_passes,
         .pass_count = bifrost_pass_count,
         .most_optimised_loops = 256,

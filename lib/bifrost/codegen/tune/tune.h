@@ -6,6 +6,7 @@
 
 function_pass convert_ifs;
 function_pass promote_arrays;
+function_pass unpack_bytes;
 function_pass rebuild_addresses;
 function_pass hoist_common;
 function_pass sink_displacements;
