@@ -1,7 +1,13 @@
 // Turns tuples into the instruction table's clauses, lays out the push buffer, links the clauses and packs them.
+//
+//     * IADDC %1:r4, u7, #0   + LOAD t, #0      =>      *IADDC t0, r4, u0.w0, 0   +LOAD t, u0.w1
+//
+// Here BIR's uniform 7 and the literal zero, which one tuple reads, have become the first entry of the push buffer.
 #include "bifrost/codegen/emit/pack.h"
 
 #include "bifrost/codegen/rewrite/fau.h"
+
+#include <assert.h>
 
 struct packer {
     struct arena *arena;
@@ -51,6 +57,7 @@ static void lay_out_push_buffer(struct packer *p)
         }
     }
     p->kernel->push_words = 2 * function->pairs.count;
+    assert(p->kernel->push_words <= BI_MAX_PUSH_WORDS);
     for (uint32_t i = 0; i < p->kernel->push_words; i++) {
         struct bir_operand word = function->pairs.items[i / 2].words[i % 2];
         struct bi_uniform uniform = {.source = BI_UNIFORM_LITERAL, .index = word.index, .size = sizeof(uint32_t)};
@@ -110,6 +117,7 @@ static void add_tuple(struct packer *p, struct placed_clause *clause, const stru
     if (tuple->is_pushed) {
         struct fau_use use = fau_use_of_tuple(tuple);
         entry = fau_find_pair(p->function, &use);
+        assert(entry >= 0);
     }
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         if (tuple->slots[unit]) {

@@ -3,8 +3,12 @@
 // ends the thread by a jump to address 0.
 //
 // An empty block that goes back to a loop header stays, because threads meet there before the next iteration.
+//
+//     b0: BRANCHZ to b3; b1: STORE, then b3; b2: ...; b3: end   =>   b0: BRANCHZ to 0; b1: STORE; JUMP to 0; b2: ...
 #include "bifrost/bir/build.h"
 #include "bifrost/codegen/passes.h"
+
+#include <assert.h>
 
 static bool can_bypass(const struct bir_block *block)
 {
@@ -14,8 +18,10 @@ static bool can_bypass(const struct bir_block *block)
 static void bypass_empty_blocks(struct bir_function *function)
 {
     struct bir_block **blocks = arena_array(function->arena, struct bir_block *, function->block_count);
-    bir_for_each_block (block, function)
+    bir_for_each_block (block, function) {
+        assert(!block->phis.count); // their sources would no longer match the predecessors
         blocks[block->index] = block;
+    }
     // Each entry becomes the block that stands in for it.
     struct bir_block *next = NULL;
     for (uint32_t i = function->block_count; i-- > 0;) {

@@ -4,7 +4,7 @@
 
 #include "bifrost/bir/bir.h"
 
-// Leaving a loop counts as this many instructions.
+// Leaving a loop counts as this many instructions, so that any use within a loop is nearer than any after it.
 #define LOOP_EXIT_DISTANCE 100000u
 
 // Instructions are numbered through the function. Ranges exclude their ends.

@@ -14,6 +14,8 @@
 #include "bifrost/codegen/schedule/dependences.h"
 #include "support/numbers.h"
 
+#include <assert.h>
+
 // Up to this pressure a block fits 32 registers with room for the scheduler, and the source's order is left alone.
 #define COMFORTABLE_PRESSURE 24
 // Past this, the scheduler would have too little room in 32 registers.
@@ -63,6 +65,7 @@ static void offer(struct sweep *sweep, uint32_t n)
 static void place(struct sweep *sweep, struct bir_block *block, uint32_t n)
 {
     const struct node *node = &sweep->graph->nodes[n];
+    assert(!sweep->waiting[n]);
     sweep->is_taken[n] = true;
     bir_insert_before(block, sweep->sinks ? block->first : NULL, node->instr);
     for (uint32_t i = 0; i < node->read_count; i++) {

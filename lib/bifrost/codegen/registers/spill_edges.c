@@ -1,7 +1,10 @@
 // Chooses what each block holds in registers on entry, and makes every edge into it agree.
+//
+//     b1 ends holding %1, %2; b3 starts with %2, %3      =>      the edge stores %1, if memory lacks it, and loads %3
 #include "bifrost/codegen/registers/spill.h"
 #include "support/numbers.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 static int compare_next_uses(const void *left, const void *right)
@@ -57,6 +60,7 @@ void spill_choose_entry(struct spiller *s, const struct bir_block *block)
         uint32_t used = block->live_in.count - idle, spare = s->limit - MIN(busy, s->limit);
         entry->count = MIN(entry->count, MIN(used + spare, s->limit));
     }
+    assert(entry->count <= s->limit);
     vector_for_each (holding, entry) {
         holding->name = spill_new_name(s);
         holding->next_use = s->variables[holding->variable].next_use;

@@ -9,6 +9,7 @@
 #include "bifrost/codegen/registers/spill.h"
 #include "support/numbers.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define WORD_SIZE 4u
@@ -60,6 +61,7 @@ static void emit_access(struct slots *slots, struct bir_builder *builder, struct
     if (!lanes)
         return;
     unsigned first = (unsigned)__builtin_ctz(lanes), words = (unsigned)__builtin_popcount(lanes);
+    assert(first % (1u << ceil_log2(words)) == 0 && first + words <= bundle->count);
     struct bir_instr *wide = bir_emit(builder, opcodes[loads][words - 1], BI_TL,
                                       BIR_SOURCES(bir_literal(slot_of(slots, bundle) + first * WORD_SIZE)), 0);
     BIR_FOR_EACH_ITEM (word, bundle->run + first, words) {

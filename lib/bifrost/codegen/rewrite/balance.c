@@ -1,12 +1,14 @@
 // Hashes and ciphers are mostly shifts and XOR, which only the FMA unit has. Where that unit bounds a block, some XORs
 // become two operations that the ADD unit can do: a ^ b is ~a where b is set, and a elsewhere.
+//
+//     %3 = LSHIFT_XOR %1, %2      =>      %4 = NOT %1; %3 = MUX.bit %4, %1, %2
 #include "bifrost/bir/build.h"
 #include "bifrost/codegen/passes.h"
 #include "bifrost/codegen/schedule/twins.h"
 
 // A conversion takes one operation from FMA and gives two to ADD.
 #define GAIN_PER_CONVERSION 3
-// Shorter blocks are bounded by their dependences.
+// A block with fewer XORs than this is bounded by its dependences, which a conversion lengthens.
 #define MIN_CANDIDATES 6
 
 static bool is_candidate(const struct bir_instr *instr)

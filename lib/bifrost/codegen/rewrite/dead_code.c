@@ -1,5 +1,7 @@
 // Removes what no store, atomic, barrier or branch depends on, unused cycles of phis included. Where a value has
 // several definitions, they stay or go together.
+//
+//     loop: %1 = phi #0, %2; %2 = IADD %1, #1; STORE %5, @%6      =>      loop: STORE %5, @%6
 #include "bifrost/codegen/passes.h"
 
 struct definition {

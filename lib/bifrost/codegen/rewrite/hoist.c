@@ -1,14 +1,21 @@
 // Moves out of innermost loops the invariant arithmetic that selection and legalising made, while registers last.
 // LLVM has dealt with the source's own.
+//
+//     loop: %1 = U16_TO_U32 u0.h1               %1 = U16_TO_U32 u0.h1
+//           %3 = IMUL %2, %1           =>       loop: %3 = IMUL %2, %1
+//
+// It works on SSA, with each loop's blocks together and its header first.
 #include "bifrost/bir/build.h"
 #include "bifrost/bir/liveness.h"
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
-// Each register mode, less room for the scheduler to work in.
+#include <assert.h>
+
+// Each register mode, less about a sixth for the scheduler to work in.
 #define PRESSURE_FOR_32 26
 #define PRESSURE_FOR_64 54
-// Recomputing values may still bring a loop with this many down to 32.
+// Recomputing values may still bring a loop with this many down to 32, so hoisting must not spoil that.
 #define MAY_SHRINK_TO_32 44
 
 struct hoister {
@@ -37,6 +44,7 @@ static bool is_invariant(const struct hoister *h, const struct bir_instr *instr)
 
 static void hoist_from(struct hoister *h, struct bir_block *header, struct bir_block *preheader)
 {
+    assert(preheader->index < header->index);
     int spare = spare_registers(h, header);
     bir_reset_live_set(&h->varying, &(bir_values){0});
     for (struct bir_block *block = header; block && block->loop == header; block = block->next) {

@@ -1,6 +1,10 @@
 // Offers every instruction to the rules until none applies, definitions before uses. On the way it propagates copies,
 // tracks known bits, and shares equal instructions within a block. What becomes unused is left for
 // bir_remove_dead_code().
+//
+//     %2 = RSHIFT_OR %1, #0, #24; %3 = U32_TO_F32 %2      =>      %3 = U8_TO_F32 %1.b3
+//
+// It works on SSA, with blocks in an order that puts each definition first, and leaves only legal instructions.
 #include "bifrost/codegen/rewrite/rewrite.h"
 
 #include "bifrost/codegen/passes.h"

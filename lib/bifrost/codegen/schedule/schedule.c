@@ -13,6 +13,8 @@
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
+#include <assert.h>
+
 enum {
     // How many instructions a block's further tries may add up to. They save about 2% of all tuples.
     TRY_BUDGET = 150,
@@ -152,6 +154,7 @@ static void take_task(struct scheduler *s, uint32_t n)
 {
     const struct node *node = &s->graph.nodes[n];
     struct task *task = &s->tasks[n];
+    assert(!task->waiting && !task->tuple);
     for (uint32_t i = 0; i < node->read_count; i++)
         s->readers_left[node->read_lifetimes[i]]--;
     task->tuple = s->tuples.count;
@@ -167,6 +170,7 @@ static void take_task(struct scheduler *s, uint32_t n)
     s->tasks_left--;
     s->affinities_left[task->affinity]--;
     if (task->is_message) {
+        assert(!s->message);
         s->messages_left--;
         s->message = node->instr;
         s->staging_held = count_held_staging(s, node);

@@ -1,5 +1,7 @@
 // Integer code leans on one unit at a time: logic and shifts on FMA, sums and comparisons on ADD. These identities let
 // most of it run on either.
+//
+//     + IADD a, b    <=>    * IADDC a, b, 0              * LSHIFT_AND a, b    <=>    + MUX.bit a, b, b
 #include "bifrost/codegen/schedule/twins.h"
 
 #include "bifrost/bir/build.h"
