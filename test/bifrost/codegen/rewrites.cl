@@ -62,6 +62,11 @@ kernel void shift_with_xor(global uint *p) { p[0] = p[1] << 5 ^ p[2]; }
 // CHECK: RSHIFT_OR.i32
 kernel void shift_count(global uint *p) { p[0] = p[1] >> p[2]; }
 
+// CHECK-LABEL: kernel scaled_product
+// CHECK-NOT: FMA.f32
+// CHECK: FMA_RSCALE.f32 %{{[0-9]+}}, #0x3fb8aa3b
+kernel void scaled_product(global float *p) { p[0] = native_exp(p[1]); }
+
 /* TEST
 only("bifrost")
 run("clamps", 1, InOut(float32([9, np.nan, 1]), [0, np.nan, 1]))
@@ -69,5 +74,6 @@ run("reversed_clamp", 1, InOut(float32([9, np.nan]), [1, np.nan]))
 run("compare_and_select", 1, InOut(float32([9, np.nan, 1]), [np.nan, np.nan, 1]))
 x = float32(1 + 2 ** -12)
 run("no_contraction", 1, InOut(float32([9, x, x, -1]), [x * x - float32(1), x, x, -1]))
+run("scaled_product", 1, InOut(float32([9, 2]), [np.exp(2), 2], ulp=8))
 run("shift_count", 1, InOut(uint32([9, 256, 35]), [32, 256, 35]))
 */

@@ -105,11 +105,24 @@ static bool merge_clamp(struct rewriter *r, struct bir_instr *instr)
            rewrite_to(r, instr, source->opcode, instr->modifiers, source->sources);
 }
 
+// The scaling that starts an exp2 can take over the product that an exp or a power puts before it. That differs only
+// where the product is subnormal, and the power of two is then 1 either way.
+static bool scale_product(struct rewriter *r, struct bir_instr *instr)
+{
+    const struct bir_operand *s = instr->sources;
+    const struct bir_instr *product = rewrite_defined_by(r, s[0], BI_OP_FMA_F32);
+    return product && !product->modifiers && bir_equal(product->sources[2], BIR_NEGATIVE_ZERO) &&
+           !bir_is_modified(s[0]) && bir_equal(s[1], bir_float_literal(1.0F)) && rewrite_can_absorb(r, s[0]) &&
+           rewrite_to(r, instr, instr->opcode, instr->modifiers,
+                      BIR_SOURCES(product->sources[0], product->sources[1], s[2], s[3]));
+}
+
 const struct rewrite_rule rewrite_float_rules[] = {
     {fold_sign, {0}},
     {contract, {BI_OP_FADD_F32, BI_OP_FADD_V2F16}},
     {maximum_to_clamp, {BI_OP_FMAX_F32, BI_OP_FMAX_V2F16}},
     {minimum_to_clamp, {BI_OP_FMIN_F32, BI_OP_FMIN_V2F16}},
     {merge_clamp, {BI_OP_FADD_F32, BI_OP_FADD_V2F16}},
+    {scale_product, {BI_OP_FMA_RSCALE_F32}},
     {0},
 };
