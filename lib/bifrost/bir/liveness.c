@@ -1,11 +1,7 @@
 // Liveness by walking backwards from each value's uses to its definitions, in time proportional to the answer.
 #include "bifrost/bir/liveness.h"
 
-#include "support/abandon.h"
 #include "support/numbers.h"
-
-// In all the live_in and live_out lists, whose size can be quadratic in the program's.
-#define MAX_ENTRIES 64000000
 
 enum mention_kind { DEFINED_IN, READ_ON_ENTRY, READ_ON_EXIT };
 
@@ -19,7 +15,7 @@ struct mention {
 struct analysis {
     const struct bir_function *function;
     struct arena scratch;
-    uint32_t entries;
+    uint64_t entries; // in all the lists
     VECTOR(struct mention) mentions;
     uint32_t *first_mention;  // by value; 0 ends a list
     uint32_t *defining_block; // by value: the latest so far, counting from 1
@@ -59,9 +55,7 @@ static bool add_once(struct analysis *a, bir_values *values, uint32_t value)
 {
     if (values->count && vector_last(values) == value)
         return false;
-    if (++a->entries > MAX_ENTRIES)
-        abandon_at(a->function->location, "this kernel keeps too many values live across too many branches; "
-                                          "the limit on Bifrost is 32 million values times blocks");
+    a->entries++;
     vector_push(a->function->arena, values, value);
     return true;
 }
@@ -98,7 +92,8 @@ static void trace(struct analysis *a, uint32_t value)
     }
 }
 
-void bir_compute_liveness(struct bir_function *function)
+// Stops once the lists have more entries than `most`, and returns whether they are whole.
+static bool compute_liveness(struct bir_function *function, uint64_t most)
 {
     struct analysis a = {.function = function};
     a.first_mention = arena_array(&a.scratch, uint32_t, function->value_count);
@@ -110,9 +105,21 @@ void bir_compute_liveness(struct bir_function *function)
         block->live_in.count = block->live_out.count = 0;
         collect_mentions(&a, block);
     }
-    for (uint32_t value = 1; value < function->value_count; value++)
+    for (uint32_t value = 1; value < function->value_count && a.entries <= most; value++)
         trace(&a, value);
     arena_free(&a.scratch);
+    return a.entries <= most;
+}
+
+void bir_compute_liveness(struct bir_function *function)
+{
+    compute_liveness(function, UINT64_MAX);
+}
+
+bool bir_liveness_is_within_limit(struct bir_function *function)
+{
+    return (uint64_t)function->value_count * function->block_count <= BIR_MOST_LIVE_VALUES ||
+           compute_liveness(function, 2 * (uint64_t)BIR_MOST_LIVE_VALUES); // into a block, and out of it
 }
 
 struct bir_live_set bir_new_live_set(struct bir_function *function)

@@ -8,6 +8,10 @@
 // predecessor, and its result is not live in. A value may have several definitions.
 void bir_compute_liveness(struct bir_function *function);
 
+// Summed over a function's blocks. The lists, and the passes that read them, can be quadratic in the function's size.
+enum { BIR_MOST_LIVE_VALUES = 32000000 };
+bool bir_liveness_is_within_limit(struct bir_function *function);
+
 // A set of values that is emptied in constant time.
 struct bir_live_set {
     uint32_t *stamps;

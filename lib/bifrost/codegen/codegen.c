@@ -1,6 +1,7 @@
 // Runs the back end's rows of the pass table on each kernel, on several threads if asked, and gathers the results.
 #include "bifrost/codegen/codegen.h"
 
+#include "bifrost/bir/liveness.h"
 #include "bifrost/codegen/emit/describe.h"
 #include "bifrost/codegen/emit/pack.h"
 #include "bifrost/codegen/select/select.h"
@@ -110,9 +111,15 @@ static bool start_job(struct job *job, const struct bifrost_options *options, st
     const struct pass *select = find_pass(&job->program->target, "select");
     job->attempt.function = job->function = select_kernel(&selector, &job->ssa_arena);
     job->next_pass = select + 1;
-    if (job->function)
-        finish_bir_pass(job, select);
-    return job->function;
+    if (!job->function)
+        return false;
+    if (!bir_liveness_is_within_limit(job->function))
+        return report_unsupported(job->program, job->kernel->function,
+                                  "kernel '%s' keeps too many values live across too many branches; the limit on "
+                                  "Bifrost is %d values times blocks",
+                                  job->output.name, BIR_MOST_LIVE_VALUES);
+    finish_bir_pass(job, select);
+    return true;
 }
 
 static void work_on_jobs(void *queue, unsigned thread)
