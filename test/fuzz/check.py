@@ -8,16 +8,18 @@ from random import Random
 
 import numpy as np
 
-from generate import BATCH, uses_generic_space, with_prelude
+from generate import BATCH, may_pass_buffer_twice, uses_generic_space, with_prelude
 from runner import Failure, compile_for, execute, run_launches
-from scope import GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
-from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, InOut, Local, Plan, Value
+from scope import FLOAT_CHECKS, GROUP_COUNT, GROUP_SIZE, INPUT_SIZE, POOL_SIZE
+from script import CLVK_OPTIONS, GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, InOut, Local, Plan, Value
 
 CLANG = Path(os.environ.get("ACLC_LLVM_ROOT", "/usr/lib/llvm-22")) / "bin" / "clang"
 # Unoptimised, so that the reference shares no pass with the compiler; and stopping on undefined behaviour.
-HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -DCHECK_IEEE -fPIC -shared -nostdlib -fuse-ld=lld -fsanitize-trap=all "
-                "-fsanitize=signed-integer-overflow,integer-divide-by-zero,float-cast-overflow "
+HOST_OPTIONS = ("-cl-std=CL2.0 -O0 -w -DCHECK_SPECIALS -DCHECK_SUBNORMALS -fPIC -shared -nostdlib -fuse-ld=lld "
+                "-fsanitize-trap=all -fsanitize=signed-integer-overflow,integer-divide-by-zero,float-cast-overflow "
                 "-fsanitize=bounds,alignment,null").split()
+HOST_OPTIONS += [f"-Dcl_arm_integer_dot_product_{name}"
+                 for name in ("int8", "accumulate_int8", "accumulate_saturate_int8")]
 
 
 # Logical addressing cannot answer these two questions, and aclspv says so. Such a program is run with addresses.
@@ -26,7 +28,7 @@ PHYSICAL = ["-arch=spir64", "-physical-storage-buffers"]
 
 ITEMS = GROUP_SIZE * GROUP_COUNT
 # As in host/driver.c. The kernel writes the first four.
-BUFFERS = np.dtype([("hashes", "u4", 2 * ITEMS), ("counters", "u4", 4), ("first", "u1", INPUT_SIZE),
+BUFFERS = np.dtype([("hashes", "u4", 3 * ITEMS), ("counters", "u4", 4), ("first", "u1", INPUT_SIZE),
                     ("second", "u1", INPUT_SIZE), ("input", "u1", INPUT_SIZE), ("table", "u1", POOL_SIZE)])
 OUTPUTS = BUFFERS.names[:4]
 SCRATCH_SIZE = 8192
@@ -34,18 +36,23 @@ INITIAL_BYTES = f"((np.arange({BUFFERS.itemsize}, dtype=np.uint64) + 9) ** 3 * 2
 INITIAL = eval(INITIAL_BYTES).view(BUFFERS)[0]  # the text goes into reduced tests
 
 
-def options_for(seed, device):
+def options_for(seed, device, keeps_specials):
     """A seed's options depend only on its batch, so it fails the same way alone."""
     random = Random(f"{device.replace('spirv', 'vulkan')} {seed // BATCH}")
-    options = ["-w", random.choice(["-O0", "-O1", "-O2", "-O2", "-O2", "-O3"])]
-    options += ["-cl-fast-relaxed-math"] * (random.random() < 0.15) + ["-cl-std=CL2.0"] * uses_generic_space(seed)
+    options = ["-w", random.choice(["-O0", "-O1", "-Os", "-O2", "-O2", "-O2", "-O2", "-O2", "-O3"])]
+    is_relaxed = random.random() < 0.15
+    options += ["-cl-fast-relaxed-math"] * is_relaxed + ["-cl-std=CL2.0"] * uses_generic_space(seed)
     options += ["--verify-each"] * (device != "opencl" and random.random() < 0.05)  # it is slow
     if device in ("vulkan", "spirv"):  # a batch has more kernels than a device has sets
-        options += random.choice(["", *LAYOUTS]).replace(SET_FOR_EACH_KERNEL, "").split()
+        layout = random.choice(["", "", *LAYOUTS])
+        options += layout.replace(SET_FOR_EACH_KERNEL, "").split()
+        options += ["-signed-zero-inf-nan-preserve=16,32"] * (layout == CLVK_OPTIONS)
+        options += ["-rounding-mode-rte=16,32"] * (random.random() < 0.3)
+        options += ["-decorate-distinct-buffers"] * (random.random() < 0.6 and not may_pass_buffer_twice(seed))
     elif device == "sim":
-        options += ["--gpu", random.choice(["g52", "g52", *GPUS])]
-        options += ["-DCHECK_IEEE"] * ("-cl-fast-relaxed-math" not in options)
-    return options + ["-j2"] * (device != "opencl" and random.random() < 0.25)
+        options += ["--gpu", random.choice(["g52", "g52", *GPUS]), *["-j2"] * (random.random() < 0.25)]
+        options += ["-DCHECK_SUBNORMALS"] * (not is_relaxed)
+    return options + ["-DCHECK_SPECIALS"] * (keeps_specials and not is_relaxed)
 
 
 def write_source(programs, path, has_host_entries=False):
@@ -66,10 +73,11 @@ def host_results(programs, folder):
 
 
 def expected(result, name, options):
-    """Without CHECK_IEEE, the second half of the hashes is left alone."""
-    if name != "hashes" or "-DCHECK_IEEE" in options:
+    """The hashes of the checks that the options leave out stay as they were."""
+    if name != "hashes":
         return result[name]
-    return np.concatenate([result[name][:ITEMS], INITIAL[name][ITEMS:]])
+    is_written = [True, *(f"-DCHECK_{kind}" in options for kind in FLOAT_CHECKS)]
+    return np.where(np.repeat(is_written, ITEMS), result[name], INITIAL[name])
 
 
 def check(programs, results, device, options, folder):
@@ -78,6 +86,7 @@ def check(programs, results, device, options, folder):
     inputs = InOut(np.zeros(SCRATCH_SIZE, np.uint8), None), INITIAL["input"], INITIAL["table"]
     for program, result in zip(programs, results):
         outputs = [InOut(INITIAL[name], expected(result, name, options)) for name in OUTPUTS]
+        outputs[3] = outputs[2 if program.passes_buffer_twice else 3]
         plan.run(program.kernel, ITEMS, *outputs, *inputs,
                  Local(GROUP_SIZE * POOL_SIZE), *(Value(data) for _, data in program.values), local=GROUP_SIZE)
     try:

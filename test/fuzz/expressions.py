@@ -38,7 +38,7 @@ class Expressions:
         make = self.leaf if depth <= 0 else self.pick(
             (4, self.leaf), (6, self.arithmetic), (3, self.bitwise), (2, self.shift), (2, self.converted),
             (1.5, self.selection), (1, self.comparison), (1, self.reinterpreted), (1, self.small_arithmetic),
-            (self.has("division") * (0.2 if is_vector or datatype.bits == 64 else 1), self.division),
+            (self.has("division") * (0.2 if is_vector else 1), self.division),
             (self.has("builtins") * 2, self.builtin), (is_vector * 2, self.composed),
             (len(self.choices.float_bases), self.from_float), (3 * self.has("idioms"), self.idiom))
         return Node(make(datatype, depth - 1), simplest=constant_of(datatype, 1), kind=datatype)
@@ -100,16 +100,20 @@ class Expressions:
         return Node(f"({datatype})(", self.integer(datatype, depth), " >> ", count, ")")
 
     def division(self, datatype, depth):
-        dividend, operator = self.integer(datatype, depth), self.random.choice([" / ", " % "])
+        def operand():
+            is_short = datatype.bits == 64 and self.chance(0.5)  # the compiler may then divide in 32 bits
+            source = datatype.with_base(self.random.choice(["int", "uint"])) if is_short else datatype
+            return self.fitted(self.integer(source, depth), source, datatype)
+
+        dividend, operator = operand(), self.random.choice([" / ", " % "])
         if self.chance(0.5):
-            lane = datatype.random_lane(self.random)
+            lane = datatype.random_lane(self.random) >> 32 * (datatype.bits == 64 and self.chance(0.3))
             divisor = constant_of(datatype, datatype.spell_lane(lane if 0 < lane < (1 << datatype.bits) - 1 else 7))
         elif datatype.lanes == 1 and self.chance(0.4):
             variable = cast(datatype, self.fitted(*self.any_variable(), datatype))
             return cast(datatype, variable, " > 0 ? ", dividend, operator, variable, " : 3")
         else:  # bit 0 clear and bit 1 set: neither 0 nor -1
-            divisor = Node("((", self.integer(datatype, depth),
-                           f" & {constant_of(datatype, -2)}) | {constant_of(datatype, 2)})")
+            divisor = Node("((", operand(), f" & {constant_of(datatype, -2)}) | {constant_of(datatype, 2)})")
         return Node(f"({datatype})(", dividend, operator, divisor, ")")
 
     def any_variable(self):
@@ -262,24 +266,30 @@ class Expressions:
         source = number(self.random.choice(self.choices.float_bases), self.random.choice(self.choices.widths))
         return self.fitted(self.floating(source, min(bound, EXACT_UP_TO[source.base]), depth), source, datatype)
 
-    def any_float(self, datatype, depth):
-        """Inexact, and perhaps infinite, NaN, subnormal or a negative zero. It reads none of the program's floats."""
+    def any_float(self, datatype, depth, has_subnormals):
+        """Inexact, and perhaps infinite, NaN or a negative zero. It reads none of the program's floats."""
         def constant():
-            return self.random.choice(["0.0f", "-0.0f", "1.0f", "1.0f", "-1.0f", "2.0f", "0.5f", "0.1f", "INFINITY"])
+            return self.random.choice(["0.0f", "-0.0f", "1.0f", "1.0f", "-1.0f", "2.0f", "0.5f", "INFINITY",
+                                       "0.1f" if has_subnormals else "NAN"])
 
-        make = self.pick((depth > 0 and 8, None), (1, "other"), (1, "integer"), (2, "special"), (2, "bits"))
+        def operand(base=datatype.base):
+            return self.any_float(datatype.with_base(base), depth - 1, has_subnormals)
+
+        make = self.pick((depth > 0 and 8, None), (1, "other"), (2, "integer"), (2, "special"), (2, "bits"))
         if make is None:
-            return instantiate(self.random.choice(FLOAT_TEMPLATES), self.random, datatype,
-                               lambda: self.any_float(datatype, depth - 1), constant)
+            return instantiate(self.random.choice(FLOAT_TEMPLATES), self.random, datatype, operand, constant)
         if make == "other":
-            return cast(datatype, self.any_float(datatype.with_base(self.random.choice(["half", "float"])), depth - 1))
-        if make == "integer":
-            return cast(datatype, self.integer(self.choices.integer_type(datatype.lanes), 0))
+            return cast(datatype, operand(self.random.choice(["half", "float"])))
+        if make == "integer":  # which may overflow a half, or just fail to
+            source = self.choices.integer_type(datatype.lanes)
+            shift = self.random.choice([0, max(source.bits - 17, 0)])
+            return cast(datatype, cast(source, self.integer(source, 0), f" >> {constant_of(source, shift)}"))
         if make == "special":
-            lanes = [Node(f"({datatype.base})specials[", self.index(16, 0), "]") for _ in range(datatype.lanes)]
+            lanes = [Node(f"({datatype.base})specials[", self.index(16 if has_subnormals else 14, 0), "]")
+                     for _ in range(datatype.lanes)]
             return Node(f"({datatype})(", joined(lanes), ")")
         return cast(datatype, cast(datatype.with_base("float"), self.integer(datatype.with_base("short"), 0)),
-                    " * 0.001f")
+                    " * 0.001f" if has_subnormals else " * 2.5f")
 
     # Memory
 

@@ -7,23 +7,21 @@ from random import Random
 
 from datatypes import EXACT_UP_TO, INTEGERS, UINT, Array, Number, Record, leaves, number
 from expressions import pointer_type
-from scope import (GROUP_COUNT, GROUP_SIZE, POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE, WINDOW_STEP,
-                   Choices, Function, Pointer, Scope, Variable)
-from statements import COUNTER_OPERATIONS, FUEL, Context, Statements, observe
+from scope import (FLOAT_CHECKS, GROUP_COUNT, GROUP_SIZE, POOL_SIZE, QUALIFIERS, READ_ONLY_SPACES, WINDOW_SIZE,
+                   WINDOW_STEP, Choices, Function, Pointer, Scope, Variable)
+from statements import COUNTER_OPERATIONS, FLOAT_ARGUMENT_BOUND, FUEL, Context, Statements
 from tree import Node, declaration, indented, joined, statement
+from workloads import observe
 
 BATCH = 20  # seeds that share a file, and so their compiler options
 LARGEST_RECORD = 256
 POOL_STEPS = (POOL_SIZE - WINDOW_SIZE) // WINDOW_STEP
 
-IEEE_PRELUDE = """#pragma OPENCL FP_CONTRACT OFF
-#ifdef CHECK_IEEE
-#define IEEE(...) __VA_ARGS__
-#else
-#define IEEE(...)
-#endif
+FLOAT_PRELUDE = "#pragma OPENCL FP_CONTRACT OFF\n" + "".join(
+    f"#ifdef CHECK_{kind}\n#define {kind}(...) __VA_ARGS__\n#else\n#define {kind}(...)\n#endif\n"
+    for kind in FLOAT_CHECKS) + """\
 constant float specials[] = {0.0f, -0.0f, 1, -1, 0.5f, 2.5f, __builtin_nanf(""), -__builtin_nanf(""), INFINITY,
-                             -INFINITY, 1e-40f, -1e-6f, 65520, 3e38f, 0x1p31f, -0x1p31f};
+                             -INFINITY, 65520, 3e38f, 0x1p31f, -0x1p31f, 1e-40f, -1e-6f};
 """
 PRELUDE = ("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
            + "".join(f"typedef {base}{lanes} __attribute__((may_alias)) any_{base}{lanes};\n"
@@ -41,11 +39,16 @@ def uses_generic_space(seed):
     return seed // BATCH % 4 == 3
 
 
+def may_pass_buffer_twice(seed):
+    return seed // BATCH % 3 == 1
+
+
 @dataclass
 class Program:
     seed: int
     tree: Node
     values: list  # the text and bytes of each by-value argument
+    passes_buffer_twice: bool  # `first` is `second` too
 
     @property
     def kernel(self):
@@ -54,7 +57,8 @@ class Program:
     def host_entry(self):
         """Passing structs and vectors from C would depend on the host's calling convention."""
         values = "".join(f", {text}" for text, _ in self.values)
-        return f"void host_{self.kernel}({BUFFER_PARAMETERS}) {{ {self.kernel}({BUFFER_NAMES}{values}); }}\n"
+        names = BUFFER_NAMES.replace("second", "(global uchar *)first") if self.passes_buffer_twice else BUFFER_NAMES
+        return f"void host_{self.kernel}({BUFFER_PARAMETERS}) {{ {self.kernel}({names}{values}); }}\n"
 
 
 def with_prelude(programs):
@@ -64,7 +68,7 @@ def with_prelude(programs):
     for line in PRELUDE.splitlines(keepends=True):
         name = re.search(r"(any|mix)_\w+", line)
         kept += line * (not name or name[0] in names)
-    return kept + IEEE_PRELUDE * ("IEEE(" in source) + indented(source)
+    return kept + FLOAT_PRELUDE * any(f"{kind}(" in source for kind in FLOAT_CHECKS) + indented(source)
 
 
 def filling(choices, size):
@@ -203,6 +207,8 @@ def make_parameter(choices):
     space = random.choice(choices.spaces)
     record = choices.records and random.choice(choices.records)
     return choices.pick((3, choices.integer_type()), (bool(record), record),
+                        (bool(choices.float_bases), number(random.choice(choices.float_bases or ["float"]),
+                                                           random.choice(choices.widths))),
                         (2 * choices.has("windows"), Pointer("", space, choices.integer_type(1))),
                         (bool(record) * choices.has("record_pointers"), Pointer("", space, record)))
 
@@ -213,7 +219,7 @@ def spell_type(datatype):
 
 def make_function(choices, tables):
     random = choices.random
-    parameters = [make_parameter(choices) for _ in range(random.randint(1, 4))]
+    parameters = [make_parameter(choices) for _ in range(random.randint(1, 4 + 3 * choices.has("many_calls")))]
     # A returned pointer must outlive the function, so it is never one that could be private.
     results = [each for each in parameters if not isinstance(each, Pointer)
                or isinstance(each.pointee, Number) and each.space not in ("private", "generic")]
@@ -225,18 +231,20 @@ def make_function(choices, tables):
         name = choices.name("arg")
         heads.append(spell_type(parameter) + name)
         if not isinstance(parameter, Pointer):
-            writer.add_variable(Variable(name, parameter))
+            writer.add_variable(Variable(name, parameter, bound=FLOAT_ARGUMENT_BOUND))
         elif isinstance(parameter.pointee, Record):
             writer.add_variable(Variable(f"(*{name})", parameter.pointee, parameter.space,
                                          parameter.space not in READ_ONLY_SPACES))
         else:
             writer.scope.pools[parameter.space].append((name, 0))
     writer.may_return = not has_barrier
-    writer.declare_locals(random.randint(1, 2), choices.chance(0.3))
+    spills = choices.has("many_calls") and choices.chance(0.08)
+    writer.declare_locals(random.randint(20, 40) if spills else random.randint(1, 2), choices.chance(0.3))
     body = writer.body(random.randint(2, 6), has_barrier)
     function = Function(choices.module_name("f"), result, parameters, has_barrier, writer.most_trips)
     choices.functions.append(function)
-    linkage = random.choice(["", "static ", "static inline ", "__attribute__((noinline)) "])
+    linkage = random.choice(["", "static ", "static inline ", "__attribute__((always_inline)) ",
+                             *["__attribute__((noinline)) "] * (1 + 9 * choices.has("many_calls"))])
     return declaration(f"{linkage}{spell_type(result)}{function.name}({', '.join(heads)})\n{{\n", body,
                        writer.returned_value(), "\n}")
 
@@ -314,25 +322,27 @@ def make_kernel(choices, tables, name):
     if choices.records:
         add_kernel_records(writer)
     add_shared_memory(writer)
-    spills = choices.chance(0.08)
+    spills = choices.chance(0.15 if choices.has("many_calls") else 0.08)
     writer.declare_locals(random.randint(25, 60) if spills else random.randint(2, 6), random.randrange(3))
     body = writer.body(random.choice([4, 6, 8, 12, 16, 24]) + 8 * choices.is_plain, choices.has("barriers"))
     return Node(f"kernel void {name}({', '.join(heads)})\n{{\n",
                 "uint hash = ((global const any_uint *)input)[get_global_id(0)];\n",
-                declaration("uint ieee_hash = 0;"), body,
-                statement(f"IEEE(hashes[{GROUP_SIZE * GROUP_COUNT} + get_global_id(0)] ^= ieee_hash;)"),
+                *(declaration(f"uint {kind.lower()}_hash = 0;") for kind in FLOAT_CHECKS), body,
+                *(statement(f"{kind}(hashes[{part * GROUP_SIZE * GROUP_COUNT} + get_global_id(0)] ^= "
+                            f"{kind.lower()}_hash;)") for part, kind in enumerate(FLOAT_CHECKS, 1)),
                 "hashes[get_global_id(0)] = hash;\n}\n"), values
 
 
 def generate(seed):
-    choices = Choices(Random(seed), f"s{seed}", uses_generic_space(seed))
+    choices = Choices(Random(seed), f"s{seed}", uses_generic_space(seed), may_pass_buffer_twice(seed))
     for _ in range(choices.random.randint(1, 3) * choices.has("records")):
         choices.records.append(make_record(choices))
     definitions, tables = make_tables(choices)
-    functions = [make_function(choices, tables) for _ in range(choices.random.randint(1, 2) * choices.has("calls"))]
+    function_count = choices.random.randint(1, 2) * choices.has("calls") + choices.has("many_calls")
+    functions = [make_function(choices, tables) for _ in range(function_count)]
     kernel, values = make_kernel(choices, tables, f"seed{seed}")
     types = [declaration(record.definition()) for record in choices.records]
-    return Program(seed, Node(*types, *definitions, *functions, kernel), values)
+    return Program(seed, Node(*types, *definitions, *functions, kernel), values, choices.has("aliasing"))
 
 
 if __name__ == "__main__":

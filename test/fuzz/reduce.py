@@ -77,13 +77,16 @@ def reduce(root, still_fails):
 def output_text(name, values):
     if (values == INITIAL[name]).all():
         return f"InOut(initial['{name}'], initial['{name}'])"
-    if values.size <= 2 * ITEMS:
+    if values.size <= 3 * ITEMS:
         return f"InOut(initial['{name}'], {values.tolist()})"
     return f"InOut(initial['{name}'], lambda got: zlib.crc32(got) == {zlib.crc32(values):#x})"
 
 
 def as_test(program, result, device, options, fault):
-    arguments = [*(output_text(name, expected(result, name, options)) for name in OUTPUTS),
+    outputs = [output_text(name, expected(result, name, options)) for name in OUTPUTS]
+    if program.passes_buffer_twice:
+        outputs[2:] = f"first := {outputs[2]}", "first"
+    arguments = [*outputs,
                  f"InOut(np.zeros({SCRATCH_SIZE}, uint8), None)",
                  f"initial['input'], initial['table'], Local({GROUP_SIZE * POOL_SIZE})",
                  *(f"Value(bytes.fromhex('{data.hex()}'))" for _, data in program.values)]

@@ -8,7 +8,10 @@ from datatypes import INTEGERS, number
 # Each seed leaves out a random part of these, since a feature that is always present hides faults in the others.
 FEATURES = ("narrow", "long", "vectors", "wide_vectors", "float", "half", "builtins", "division", "records", "windows",
             "stored_pointers", "record_pointers", "loops", "switch", "goto", "calls", "barriers", "atomics", "streams",
-            "restrict", "idioms", "special_floats")
+            "restrict", "idioms", "special_floats", "workloads", "many_calls", "aliasing")
+
+# Macros around the statements that need NaN, infinity and -0 to be kept, and those that need subnormals too.
+FLOAT_CHECKS = ("SPECIALS", "SUBNORMALS")
 
 GROUP_SIZE, GROUP_COUNT = 12, 2  # a group is more than one warp, and ends in part of one
 # A pool is 64 bytes, aligned to 16, that only one work-item writes. A window is a pointer to 32 aligned bytes of one.
@@ -21,13 +24,16 @@ SPACES_WITHIN = {"input": ["input", "global"], "generic": ["private", "local", "
 
 
 class Choices:
-    def __init__(self, random, prefix, has_generic):
+    def __init__(self, random, prefix, has_generic, may_alias):
         self.random, self.prefix = random, prefix
         # A plain program is mostly branches and copies, which makes many phis that share their sources.
         self.is_plain = random.random() < 0.4
         density = random.uniform(0.05, 0.4) if self.is_plain else random.uniform(0.3, 0.95)
         self.features = {feature for feature in FEATURES if random.random() < density}
         self.features |= {feature for feature in ("loops", "switch", "goto") if self.is_plain and self.chance(0.7)}
+        self.features |= {"streams", "windows"} if self.has("workloads") else set()
+        self.features |= {"calls"} if self.has("many_calls") else set()
+        self.features -= {"restrict" if may_alias and self.has("aliasing") else "aliasing"}
         self.bases = INTEGERS[4:6] * 2 + INTEGERS[:4] * self.has("narrow") + INTEGERS[6:] * self.has("long")
         self.float_bases = [base for base in ("float", "half") if self.has(base)]
         self.widths = [1] * 8 + [2, 2, 3, 4, 4] * self.has("vectors") + [8, 16] * self.has("vectors", "wide_vectors")

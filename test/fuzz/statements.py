@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass, replace
 
 from datatypes import INT, UINT, ULONG, Number, Record, number
-from expressions import Expressions, cast, pointer_type
-from scope import GROUP_SIZE, WINDOW_SIZE, Pointer, Variable
-from tree import STATEMENT, Node, call, declaration, joined, statement
+from expressions import cast, pointer_type
+from scope import FLOAT_CHECKS, GROUP_SIZE, WINDOW_SIZE, Pointer, Variable
+from tree import STATEMENT, Node, call, declaration, statement
+from workloads import ROUNDINGS, Workloads, observe, suffix
 
 FUEL = 3
+FLOAT_ARGUMENT_BOUND = 64
 MOST_TRIPS = 100  # lavapipe gives up on a work-item after 65,535 loop iterations
 # Each shared counter has operations that commute, so the order of work-items does not matter.
 COUNTER_OPERATIONS = [["add", "sub", "inc", "dec"], ["xor"], ["or"], ["max"]]
@@ -30,17 +32,7 @@ class Labels:
         self.placed, self.awaited = [], []
 
 
-def observe(hash_text, value, datatype):
-    """Statement text that folds a number into the hash."""
-    if datatype.is_float:
-        value, datatype = cast(datatype.signed(), value), datatype.signed()
-    if datatype.lanes > 1:
-        lanes = [observe(hash_text, f"seen.s{lane:x}", number(datatype.base)) for lane in range(datatype.lanes)]
-        return Node(f"{{ {datatype} seen = ", value, "; ", joined(lanes, " "), " }")
-    return Node(f"{hash_text} = {'mix_long' if datatype.bits == 64 else 'mix_in'}({hash_text}, ", value, ");")
-
-
-class Statements(Expressions):
+class Statements(Workloads):
     """Writes the body of one function."""
 
     def __init__(self, choices, scope, result=None):
@@ -71,11 +63,13 @@ class Statements(Expressions):
             (12 * self.choices.is_plain, self.moves),
             (6, self.assignment), (2, self.observation), (4, self.store),
             (2 * bool(self.scope.floats), self.float_update), (1.5 * bool(spaces), self.store_run),
-            (2 * self.has("special_floats") * self.scope.is_kernel, self.special_observation),
-            (2 * self.has("streams") * self.scope.is_kernel, self.sum_of_products),
+            (3 * self.has("special_floats") * self.scope.is_kernel, self.special_observation),
+            (self.has("streams") * self.scope.is_kernel, self.sum_of_products),
+            (5 * self.has("workloads"), self.workload),
             (self.has("records"), self.copy), (1.5 * bool(self.scope.pointers), self.repointing),
             (self.has("vectors") * bool(spaces), self.vector_store), (self.has("atomics"), self.atomic),
-            (2 * bool(self.choices.functions), self.function_call), (4 * nests, self.branch),
+            ((2 + 6 * self.has("many_calls")) * bool(self.choices.functions), self.function_call),
+            (4 * nests, self.branch),
             (1.5 * nests * self.has("switch"), self.switch), (2 * loops, self.counted_loop),
             (1.5 * loops, self.open_loop), (0.7 * loops * bool(spaces), self.pointer_loop),
             (3 * bool(context.jumps), self.jump), (5 * bool(context.labels), self.goto),
@@ -129,17 +123,22 @@ class Statements(Expressions):
         return observe(self.scope.hash, self.integer(datatype, self.depth()), datatype)
 
     def special_observation(self, _context):
-        """Vulkan promises too little about special values, so these go to a hash of their own, under IEEE()."""
-        datatype = number(self.random.choice(["half", "float"]), self.random.choice([1, 1, 2]))
-        value = self.any_float(datatype, self.depth())
+        """These go to hashes of their own, which are checked only where the target and the options promise them."""
+        kind = self.random.choice(FLOAT_CHECKS)
+        datatype = number(self.random.choice(["half", "float"]), self.random.choice([1, 1, 2, 4]))
+        value = self.any_float(datatype, self.depth(), kind == "SUBNORMALS")
+        hash_text, wide = f"{kind.lower()}_hash", datatype.with_base("float")
         if self.chance(0.2):
             result = self.choices.integer_type(datatype.lanes)
-            return Node("IEEE(", observe("ieee_hash", call(f"convert_{result}_sat", value), result), ")")
+            return Node(f"{kind}(", observe(hash_text, call(f"convert_{result}_sat", value), result), ")")
         # Either zero may come from fmin, fmax and clamp. Adding zero makes both positive.
         zero = "0.0f" if re.search("fmin|fmax|clamp", str(value)) else "-0.0f"
-        wide = datatype.with_base("float")
-        return Node(f"IEEE({{ {wide} result = ", cast(wide, value), f" + {zero}; ",
-                    observe("ieee_hash", f"as_{wide.unsigned()}(result != result ? ({wide})7 : result)",
+        width = suffix(datatype.lanes)
+        stored = Node("ushort halves[4]; ",
+                      f"vstore_half{width}{self.random.choice(ROUNDINGS)}(result, 0, (half *)halves); "
+                      f"result = vload_half{width}(0, (half *)halves); ", simplest="") if self.chance(0.2) else ""
+        return Node(f"{kind}({{ {wide} result = ", cast(wide, value), f" + {zero}; ", stored,
+                    observe(hash_text, f"as_{wide.unsigned()}(result != result ? ({wide})7 : result)",
                             wide.unsigned()), " })")
 
     def store(self, _context):
@@ -168,14 +167,20 @@ class Statements(Expressions):
 
     def sum_of_products(self, _context):
         """As in a dot product or a stencil."""
-        lanes = [number(self.random.choice(["char", "uchar"])) if self.has("narrow") and self.chance(0.6)
-                 else self.choices.integer_type(1) for _ in range(2)]
+        lanes = [self.choices.integer_type(1) for _ in range(2)]
         count, stride = self.random.choice([3, 4, 4, 8]), self.random.choice([1, 1, 1, 2])
-        pointers = [declaration(f"{pointer_type('input', lane)}{name} = ", self.stream(lane, count * stride), ";")
-                    for name, lane in zip(["left", "right"], lanes)]
-        wide = "int" if all(lane.bits == 8 for lane in lanes) else "uint"
-        terms = [Node(f" + ({wide})left[{i}] * ({wide})right[{i * stride}]", simplest="") for i in range(count)]
+        pointers = [self.input_pointer(name, lane, count * stride) for name, lane in zip(["left", "right"], lanes)]
+        terms = [Node(f" + (uint)left[{i}] * (uint)right[{i * stride}]", simplest="") for i in range(count)]
         return Node("{\n", *pointers, f"{self.scope.hash} += 0", *terms, ";\n}")
+
+    def workload(self, context):
+        reads_input = self.has("streams") and self.scope.is_kernel
+        make = self.pick((3 * reads_input, self.quantised_tile), (3 * reads_input, self.scalar_tile),
+                         (2 * reads_input, self.strided_rows), (2, self.vector_rows),
+                         (2 * self.has("float"), self.half_storage))
+        trips = max(MOST_TRIPS // context.trips, 1)
+        self.most_trips = max(self.most_trips, context.trips * min(trips, 4))  # of those that a function may have
+        return make(trips)
 
     def record(self, wanted, must_be_writable):
         """An lvalue of the record type `wanted`, or of any if that is None, and its type; None if none turns up."""
@@ -223,7 +228,7 @@ class Statements(Expressions):
         if isinstance(parameter, Record):
             found = self.record(parameter, False)
             return found and found[0]
-        return self.integer(parameter, 1)
+        return self.floating(parameter, FLOAT_ARGUMENT_BOUND, 1) if parameter.is_float else self.integer(parameter, 1)
 
     def receiver(self, result):
         """Where a call's result goes, as the text before and after the call. Its place is found before the call."""
@@ -235,6 +240,8 @@ class Statements(Expressions):
                 return f"{place} = ({pointer_type(pointer.space, pointer.pointee)})", ";"
         if isinstance(result, Record) and (found := self.record(result, True)):
             return f"{{ {result} returned = ", Node("; ", found[0], " = returned; }")
+        if isinstance(result, Number) and result.is_float:
+            return f"{{ {result} returned = ", Node("; ", observe(self.scope.hash, "returned", result), " }")
         if isinstance(result, Number):
             variable = self.writable_integer()
             return f"{{ {result} returned = ", Node(f"; {variable.text} ^= ",
@@ -244,8 +251,8 @@ class Statements(Expressions):
     def function_call(self, context):
         function = self.random.choice(self.choices.functions)
         arguments = [self.argument(parameter) for parameter in function.parameters]
-        if (not all(arguments) or function.call_count >= 3 or context.trips * function.trips > MOST_TRIPS
-                or function.has_barrier and not context.is_uniform):
+        if (not all(arguments) or function.call_count >= 3 + self.has("many_calls")
+                or context.trips * function.trips > MOST_TRIPS or function.has_barrier and not context.is_uniform):
             return None
         function.call_count += 1
         self.most_trips = max(self.most_trips, context.trips * function.trips)

@@ -13,6 +13,7 @@ import numpy as np
 from script import GPUS, LAYOUTS, SET_FOR_EACH_KERNEL, Image, InOut, Local, Sampler, Value, as_array, make_plan
 
 TIMEOUT_S = 600
+STATISTICS = re.compile(r"jobs: \d+\n(?:[a-z_]+: \d+\n)*?misaligned: \d+\n")  # from --stats, after each launch
 DEFAULT_CPU_LIMIT_S = 120  # unlike the time-out, this does not depend on how busy the machine is
 TARGET_OF_DEVICE = {"vulkan": "vulkan", "sim": "bifrost", "mali": "bifrost", "opencl": "opencl"}
 VULKAN_FOR_SPIRV = {3: "vulkan1.1", 4: "vulkan1.1spv1.4", 5: "vulkan1.2", 6: "vulkan1.3"}
@@ -134,11 +135,21 @@ def check_printed(printed, launches):
         raise Failure(f"printed:\n{printed[:4000]}\nexpected:\n{expected[:4000]}")
 
 
+def without_statistics(printed, launches):
+    """The simulator only counts an access that lacks the alignment which the hardware needs, so fail on one here."""
+    counts = re.findall(r"^misaligned: (\d+)$", "".join(STATISTICS.findall(printed)), re.M)
+    if counts != ["0"] * len(launches):
+        raise Failure(f"aclrun: misaligned accesses\nfor each launch: {counts}")
+    return STATISTICS.sub("", printed)
+
+
 def run_launches(program_words, launches, folder, environment):
     command = Command(launches, folder)
     if not command.outputs and not any(launch.prints for launch in launches):
         raise Failure("the test checks nothing")
-    check_printed(execute(["aclrun", *program_words, *command.words], environment), launches)
+    is_simulated = str(program_words[0]).endswith(".bi")
+    printed = execute(["aclrun", *program_words, *["--stats"] * is_simulated, *command.words], environment)
+    check_printed(without_statistics(printed, launches) if is_simulated else printed, launches)
     with np.errstate(all="ignore"):
         faults = [f"{name}: {fault}" for name, buffer, path in command.outputs
                   if (fault := describe_mismatch(buffer, path))]

@@ -85,6 +85,31 @@ static wide limit(wide value, wide low, wide high)
     ATOMIC(min, space, T, min(old, a), T a) ATOMIC(max, space, T, max(old, a), T a)                                    \
     ATOMIC(cmpxchg, space, T, old == a ? b : old, T a, T b)
 
+#define ARM_DOT(R, T)                                                                                                  \
+    DEFINE R arm_dot(T##4 a, T##4 b) { return a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w; }                         \
+    DEFINE R arm_dot_acc(T##4 a, T##4 b, R c) { return (uint)arm_dot(a, b) + c; }                                      \
+    DEFINE R arm_dot_acc_sat(T##4 a, T##4 b, R c) { return SATURATE(R, (wide)arm_dot(a, b) + c); }
+
+// The nearest half, or its neighbour if that lies on the wrong side of `a`.
+static ushort round_to_half(float a, bool may_rise, bool may_fall)
+{
+    half nearest = a;
+    int step = (nearest > a && !may_rise) ? -1 : (nearest < a && !may_fall) ? 1 : 0;
+    return as_ushort(nearest) + (as_short(nearest) < 0 ? -step : step);
+}
+#define STORE_HALVES(n, mode)                                                                                          \
+    DEFINE void vstore_half##n##mode(float##n a, size_t offset, half *p)                                               \
+    { for (int i = 0; i < n; i++) vstore_half##mode(a[i], offset * n + i, p); }
+#define STORE_HALF(mode, may_rise, may_fall)                                                                           \
+    DEFINE void vstore_half##mode(float a, size_t offset, half *p)                                                     \
+    { ((ushort *)p)[offset] = round_to_half(a, may_rise, may_fall); }                                                  \
+    VECTORS(STORE_HALVES, mode)
+#define LOAD_HALVES(n, unused) DEFINE float##n vload_half##n(size_t offset, const half *p) LANES(n, float, p[offset * n + i])
+DEFINE float vload_half(size_t offset, const half *p) { return p[offset]; }
+
+VECTORS(LOAD_HALVES, ) STORE_HALF(, true, true) STORE_HALF(_rte, true, true) STORE_HALF(_rtz, a < 0, a > 0)
+STORE_HALF(_rtp, true, false) STORE_HALF(_rtn, false, true)
+ARM_DOT(int, char) ARM_DOT(uint, uchar)
 INTEGERS(char) INTEGERS(short) INTEGERS(int) INTEGERS(long)
 FLOAT(half, short) FLOAT(float, int)
 ATOMICS(global, int) ATOMICS(global, uint) ATOMICS(local, int) ATOMICS(local, uint)

@@ -14,7 +14,7 @@ enum { GROUP_SIZE = 12, GROUP_COUNT = 2, ITEMS = GROUP_SIZE * GROUP_COUNT, POOL 
 
 // check.py has the same layout.
 struct buffers {
-    alignas(16) uint32_t hashes[2 * ITEMS], counters[4];
+    alignas(16) uint32_t hashes[3 * ITEMS], counters[4];
     uint8_t first[ITEMS * POOL], second[ITEMS * POOL], input[ITEMS * POOL], table[POOL];
 };
 
