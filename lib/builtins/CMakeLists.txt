@@ -1,7 +1,6 @@
 aclc_component(builtins
   SOURCES
     call.c
-    features.c
     library.c
     link.c
     mangling.c

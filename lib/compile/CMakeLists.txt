@@ -3,6 +3,7 @@ aclc_component(compile
     api.c
     c_header.c
     depfile.c
+    details.c
     guard.c
     interface.c
     math_names.c

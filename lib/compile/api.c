@@ -93,7 +93,8 @@ static bool has_output(const struct compilation *compilation)
 static bool compile(struct compilation *compilation)
 {
     struct options *options = &compilation->options;
-    if (!read_options(compilation))
+    compilation->details.has_bad_options = !read_options(compilation);
+    if (compilation->details.has_bad_options)
         return false;
     if (options->help || options->version)
         return describe_compiler(compilation);
@@ -108,6 +109,7 @@ static void compile_and_tidy(void *argument)
     compilation->result.needs_device_addresses = compilation->program.needs_device_addresses;
     if (compilation->request->flags & ACLC_COMMAND_LINE)
         return;
+    describe_details(compilation);
     if (compilation->context)
         LLVMContextDispose(compilation->context);
     arena_free(&compilation->work_arena);
@@ -128,6 +130,12 @@ const struct aclc_result *aclc_compile(const struct aclc_request *request)
     else // What LLVM holds may be half changed, and is not freed.
         compilation->result = (struct aclc_result){.log = compilation->job.failure};
     return &compilation->result;
+}
+
+const struct compile_details *aclc_private_details(const struct aclc_result *result)
+{
+    static const struct compile_details none;
+    return result == &out_of_memory ? &none : &((const struct compilation *)result)->details;
 }
 
 void aclc_free_result(const struct aclc_result *result)

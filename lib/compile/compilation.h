@@ -2,11 +2,13 @@
 #ifndef ACLC_COMPILE_COMPILATION_H
 #define ACLC_COMPILE_COMPILATION_H
 
+#include "compile/details.h"
 #include "compile/guard.h"
 #include "compile/options.h"
 
 struct compilation {
     struct aclc_result result; // first, so that a result's address is its compilation's
+    struct compile_details details;
     const struct aclc_request *request;
     struct guarded_job job;
     struct arena arena;      // holds the result
@@ -28,6 +30,8 @@ struct compilation {
 bool run_pipeline(struct compilation *compilation);
 // interface.c: sets the result's kernels and features, once there is a binary.
 void describe_interface(struct compilation *compilation);
+// details.c: sets what the compile has come to know of them.
+void describe_details(struct compilation *compilation);
 // outputs.c: sets the result's outputs, using the writers below.
 bool make_outputs(struct compilation *compilation);
 bool write_assembly(struct compilation *compilation, struct bytes *out);

@@ -62,6 +62,8 @@ const struct option option_table[] = {
     OPTION(BOTH, "enable-feature-macros", "LIST", ADD_WORDS,
            SETS(features, "The only OpenCL C 3.0 features to offer (default: all that work)"),
            .given = FIELD(lists_features)),
+    OPTION(BOTH, "disable-extensions", "LIST", ADD_WORDS,
+           SETS(disabled_extensions, "Do not offer these extensions and features")),
     FLAG(BOTH, "fp16", fp16, "=0 removes half"),
     FLAG(ACLSPV, "fp64", spirv.fp64, "=0 removes double"),
     FLAG(BOTH, "images", images, "=0 removes images"),

@@ -36,7 +36,7 @@ struct options {
 
     bool fp16, images;
     bool lists_features; // -enable-feature-macros was given
-    string_list features;
+    string_list features, disabled_extensions;
     bool lists_preserved_specials; // -signed-zero-inf-nan-preserve was given
     bool enable_printf;            // changes nothing, but helps to recognise clvk
     string_list native_builtins;

@@ -1,7 +1,7 @@
 // What the options mean together: the combinations that are refused, and what each stage is told.
 #include "bifrost/isa/gpu.h"
-#include "builtins/builtins.h"
 #include "compile/options.h"
+#include "interface/features.h"
 #include "lower/lower.h"
 #include "support/numbers.h"
 
@@ -61,7 +61,8 @@ static bool check_combinations(const struct options *options, struct diagnostics
 
 static bool is_offered(const struct options *options, const char *name)
 {
-    if ((!options->fp16 && strstr(name, "fp16")) || (!options->images && strstr(name, "image")))
+    if ((!options->fp16 && strstr(name, "fp16")) || (!options->images && strstr(name, "image")) ||
+        string_list_has(&options->disabled_extensions, name))
         return false;
     if (!options->lists_features || opencl_version(options->frontend.standard) < 300)
         return true;
@@ -75,11 +76,10 @@ static bool is_offered(const struct options *options, const char *name)
 static void settle_frontend(struct options *options, const struct target *target, struct arena *arena)
 {
     struct frontend_options *frontend = &options->frontend;
-    const char *names[MOST_FEATURES];
-    unsigned count = list_features(target, names);
-    for (unsigned i = 0; i < count; i++)
-        if (is_offered(options, names[i]))
-            vector_push(arena, &frontend->extensions, names[i]);
+    unsigned lacks = (target->has_double ? 0 : NEEDS_DOUBLE) | (target->integer_widths & 64 ? 0 : NEEDS_LONG_ATOMICS);
+    for (size_t i = 0; i < LANGUAGE_FEATURE_COUNT; i++)
+        if (!(language_features[i].needs & lacks) && is_offered(options, language_features[i].name))
+            vector_push(arena, &frontend->extensions, language_features[i].name);
     frontend->input_is_ir = options->input_is_ir;
     frontend->warnings_are_errors = options->warnings_are_errors;
     frontend->target_macro = options->target == ACLC_VULKAN ? "VULKAN=100" : "__BIFROST__=1";

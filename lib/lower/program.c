@@ -37,6 +37,14 @@ bool report_unsupported(struct program *program, LLVMValueRef value, const char 
     return false;
 }
 
+void blame_function(struct program *program, LLVMValueRef value)
+{
+    if (LLVMIsAInstruction(value))
+        value = LLVMGetBasicBlockParent(LLVMGetInstructionParent(value));
+    if (!program->diagnostics->error_count)
+        program->function_past_limit = arena_printf(program->arena, "%s", source_name(value));
+}
+
 bool is_library_function(LLVMValueRef function)
 {
     return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, LIBRARY_ATTRIBUTE,

@@ -85,6 +85,7 @@ struct program {
     VECTOR(struct printf_format) printf_formats;
     bool needs_device_addresses;     // see aclc_result
     bool wants_line_tables;          // they would place one of the errors better
+    const char *function_past_limit; // see report_past_limit
     const struct pass *running_pass; // a row of the target's table
     double *pass_ms;                 // by row, with --time-passes
     double pass_start_ms;
@@ -96,5 +97,9 @@ struct location source_location(struct program *program, LLVMValueRef value);
 // Reports an error at `value`, and returns false.
 bool report_unsupported(struct program *program, LLVMValueRef value, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+// The same for a limit that `value`'s function passes. If that is a kernel, the others may compile without it.
+#define report_past_limit(program, value, ...)                                                                         \
+    (blame_function(program, value), report_unsupported(program, value, __VA_ARGS__))
+void blame_function(struct program *program, LLVMValueRef value);
 
 #endif

@@ -33,7 +33,7 @@ static uint32_t image_index(struct selector *s, LLVMValueRef call, bool is_textu
     while (index < table->count && table->items[index] != argument)
         index++;
     if (index == BI_MAX_IMAGES)
-        report_unsupported(s->program, call, "a Bifrost kernel can use at most %d images", BI_MAX_IMAGES);
+        report_past_limit(s->program, call, "a Bifrost kernel can use at most %d images", BI_MAX_IMAGES);
     if (index == table->count)
         vector_push(s->program->arena, table, argument);
     return index;
@@ -50,7 +50,7 @@ static uint32_t sampler_index(struct selector *s, LLVMValueRef call)
             return (uint32_t)(known - s->output->samplers.items);
     }
     if (s->output->samplers.count == BI_MAX_SAMPLERS)
-        report_unsupported(s->program, call, "a Bifrost kernel can use at most %d samplers", BI_MAX_SAMPLERS);
+        report_past_limit(s->program, call, "a Bifrost kernel can use at most %d samplers", BI_MAX_SAMPLERS);
     vector_push(s->program->arena, &s->output->samplers, sampler);
     return s->output->samplers.count - 1;
 }
