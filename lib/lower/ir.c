@@ -228,6 +228,19 @@ LLVMValueRef loop_hints(LLVMBasicBlockRef latch)
     return LLVMGetMetadata(branch, LLVMGetMDKindIDInContext(context, "llvm.loop", strlen("llvm.loop")));
 }
 
+LLVMValueRef find_loop_hint(LLVMBasicBlockRef latch, const char *name)
+{
+    LLVMValueRef hints = loop_hints(latch);
+    for (unsigned i = 1; metadata_operand(hints, i); i++) { // the first is the node itself
+        LLVMValueRef hint = metadata_operand(hints, i), first = LLVMIsAMDNode(hint) ? metadata_operand(hint, 0) : NULL;
+        unsigned length = 0;
+        const char *text = first ? LLVMGetMDString(first, &length) : NULL;
+        if (text && length == strlen(name) && !memcmp(text, name, length))
+            return hint;
+    }
+    return NULL;
+}
+
 LLVMValueRef global_metadata(LLVMValueRef global, const char *kind)
 {
     LLVMContextRef context = LLVMGetValueContext(global);

@@ -70,6 +70,8 @@ bool calls_function_named(LLVMValueRef value, const char *name);
 LLVMValueRef metadata_operand(LLVMValueRef node, unsigned index);
 // The node in which Clang lists the pragmas of the loop that `latch` closes, or null.
 LLVMValueRef loop_hints(LLVMBasicBlockRef latch);
+// The node among those that starts with `name`, or null.
+LLVMValueRef find_loop_hint(LLVMBasicBlockRef latch, const char *name);
 LLVMValueRef global_metadata(LLVMValueRef global, const char *kind);
 
 unsigned attribute_kind(const char *name);

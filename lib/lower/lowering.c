@@ -94,3 +94,19 @@ LLVMValueRef add_element_offset(struct lowering *lowering, LLVMValueRef element_
     }
     return constant ? step(builder, LLVMAdd, offset, constant_of(offset_type, constant), cannot_wrap) : offset;
 }
+
+struct map copy_blocks(struct arena *arena, const LLVMBasicBlockRef *blocks, unsigned count)
+{
+    LLVMBasicBlockRef *copies = arena_array(arena, LLVMBasicBlockRef, count);
+    bridge_copy_blocks(blocks, count, copies);
+    struct map copy_of = {.arena = arena};
+    for (unsigned i = 0; i < count; i++) {
+        map_put(&copy_of, blocks[i], copies[i]);
+        LLVMValueRef copy = LLVMGetFirstInstruction(copies[i]);
+        for_each_instruction (instruction, blocks[i]) {
+            map_put(&copy_of, instruction, copy);
+            copy = LLVMGetNextInstruction(copy);
+        }
+    }
+    return copy_of;
+}

@@ -38,6 +38,9 @@ LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits);
 // The plain builder would leave a constant expression where the number of lanes changes.
 LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);
 
+// Appends copies of blocks to their function, and returns the copy of each block and of each instruction in them.
+struct map copy_blocks(struct arena *arena, const LLVMBasicBlockRef *blocks, unsigned count);
+
 // Adds to `offset` the bytes that a getelementptr adds to its pointer.
 LLVMValueRef add_element_offset(struct lowering *lowering, LLVMValueRef element_pointer, LLVMValueRef offset,
                                 bool cannot_wrap);

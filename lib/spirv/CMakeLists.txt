@@ -6,10 +6,12 @@ aclc_component(spirv
     spirv.c
     target.c
     emit/access.c
+    emit/access_order.c
     emit/atomics.c
     emit/calls.c
     emit/decorations.c
     emit/function.c
+    emit/idioms.c
     emit/images.c
     emit/indices.c
     emit/instructions.c
@@ -29,4 +31,8 @@ aclc_component(spirv
     module/capabilities.c
     module/disassemble.c
     module/module.c
+    tune/counted_loops.c
+    tune/factor_sums.c
+    tune/patch_half_subnormals.c
+    tune/unroll.c
   USES aclc_builtins aclc_lower ${SPIRV_TOOLS_LIBRARY})

@@ -4,6 +4,8 @@
 #include "builtins/builtins.h"
 #include "lower/pass_table.h"
 #include "lower/printf.h"
+#include "spirv/spirv.h"
+#include "spirv/tune/tune.h"
 
 static bool wants_zeros(const struct lowering *lowering, LLVMValueRef function)
 {
@@ -39,6 +41,23 @@ static bool gains_from_instcombine(const struct lowering *lowering, LLVMValueRef
     return lowering->target->pointer_bits == 64;
 }
 
+// Drivers merge neighbouring words themselves, however they are aligned, but cannot make words of smaller pieces.
+static bool has_accesses_in_pieces(const struct lowering *lowering, LLVMValueRef function)
+{
+    for_each_instruction_in_function (access, function)
+        if ((LLVMIsALoadInst(access) || LLVMIsAStoreInst(access)) &&
+            LLVMGetAlignment(access) < MIN(accessed_bytes(lowering->layout, access), 4))
+            return true;
+    return false;
+}
+
+static bool may_flush_halves(const struct lowering *lowering, LLVMValueRef function)
+{
+    (void)function;
+    const struct spirv_options *options = lowering->target->back_end;
+    return !(options->denorm_preserve & 16) && !lowering->program->options.relaxed_math;
+}
+
 // clang-format off
 const struct pass spirv_passes[] = {
     // From source to whole kernels. What OpenCL promises and LLVM does not is pinned down first, on Clang's own output.
@@ -72,8 +91,12 @@ const struct pass spirv_passes[] = {
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, EARLY_CSE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
     {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG), WHEN(gains_from_instcombine)},
     {"hoist", LLVM(LOOP_ROTATE, LICM, SIMPLIFYCFG), IF(HAS_LOOPS)},
-    {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
-    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS)}, // a copy for aligned data
+    {"factor-sums", FUNCTION(factor_sums)},                         // 2 * a - 2 * b is 2 * (a - b)
+    {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next three
+    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS),
+     WHEN(has_accesses_in_pieces)},                                 // a copy for aligned data, which alone is unrolled
+    {"unroll-counted", FUNCTION(unroll_counted_loops), WITH(LOOP_SIMPLIFY, LCSSA, SIMPLIFYCFG, INFER_ALIGNMENT),
+     IF(HAS_LOOPS)},                                                // drivers unroll only loops of known length
     {"merge-accesses", FUNCTION(merge_accesses), WITH(LOAD_STORE_VECTORIZER, SIMPLIFYCFG)},
     {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},
@@ -99,6 +122,7 @@ const struct pass spirv_passes[] = {
     {"split-integers", FUNCTION(split_integers)},                   // to the chosen widths
     {"share-expressions", LLVM(EARLY_CSE)},                         // splitting repeats much
     {"form-dot-products", FUNCTION(form_dot_products)},             // four byte products, if the device has them
+    {"patch-half-subnormals", FUNCTION(patch_half_subnormals), WHEN(may_flush_halves)}, // late, as it adds branches
     {"make-reducible", FUNCTION(make_reducible), WITH(LOWER_SWITCH)}, // one entry to each cycle, as structure needs
     {"drop-dead-code", LLVM(ADCE)},
     {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},

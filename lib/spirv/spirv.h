@@ -44,6 +44,7 @@ struct spirv_options {
     bool hack_image1d_buffer_bgra; // -hack-image1d-buffer-bgra
 
     bool hack_atomic_barriers; // -hack-atomic-flag-barrier
+    bool hack_loop_results;    // -hack-loop-results
     bool is_for_clvk;          // the command line is clvk's, so the module must keep to what that can load
 
     // The layout
@@ -68,6 +69,7 @@ struct spirv_options {
     ((struct spirv_options){.source_version = 120,                                                                     \
                             .int8 = true,                                                                              \
                             .fp64 = true,                                                                              \
+                            .hack_loop_results = true,                                                                 \
                             .cluster_pod_kernel_args = true,                                                           \
                             .max_pushconstant_size = 128,                                                              \
                             .max_ubo_size = 65536,                                                                     \

@@ -43,6 +43,7 @@ struct target spirv_target(const struct spirv_options *options)
         .has_exact_fma = options->exact_fma || (options->khr_fma & float_widths) == float_widths,
         .has_division = true,
         .keeps_subnormals = options->denorm_preserve & 32,
+        .converts_halves_exactly = options->denorm_preserve & options->rounding_mode_rte & 16,
         .passes = spirv_passes,
         .pass_count = spirv_pass_count,
         .most_optimised_loops = 96, // a driver makes up for most of what is skipped

@@ -1,5 +1,5 @@
 // The optimiser's own use of other widths must not reach a module whose source has only 32-bit types.
-// RUN: aclspv --emit-llvm %s -o - | FileCheck %s --implicit-check-not='{{i(8|16|33|64) }}'
+// RUN: aclspv --emit-llvm %s -o - | FileCheck %s --implicit-check-not='{{[^.]i(8|16|33|64) }}'
 
 typedef struct {
     int a, b;

@@ -1,9 +1,9 @@
 // RUN: aclspv --emit-llvm %s -o - | FileCheck %s --check-prefix=VULKAN
 // RUN: aclbi --emit-llvm %s -o - | FileCheck %s --check-prefix=BIFROST
 
+// A Vulkan driver merges whole words itself.
 // VULKAN-LABEL: @floats(
-// VULKAN-DAG: @acl.load.v4i32({{.*}}, i32 16, i32 16,
-// VULKAN-DAG: @acl.load.i32({{.*}}, i32 4, i32 4,
+// VULKAN-NOT: @acl.load.v4i32
 kernel void floats(global float4 *out, global const float *in, int start, int stride, int count)
 {
     float4 sum = 0;
@@ -12,6 +12,9 @@ kernel void floats(global float4 *out, global const float *in, int start, int st
     *out = sum;
 }
 
+// VULKAN-LABEL: @bytes(
+// VULKAN-DAG: @acl.load.v2i32({{.*}}, i32 8, i32 8,
+// VULKAN-DAG: @acl.load.i32({{.*}}, i32 1, i32 1,
 // BIFROST-LABEL: @bytes(
 // BIFROST: @acl.store.5.v2i32(
 kernel void bytes(global uchar *out, global const uchar *in, int start, int stride, int count)

@@ -7,8 +7,9 @@
 // DISTINCT: OpDecorate %maybe_out Restrict
 // DISTINCT: OpDecorate %maybe_in NonWritable
 
-// Either argument may be the other, so neither is read-only or write-only.
+// Either argument may be the other, so the output is not write-only. The input is read before anything is written.
 // CHECK: OpDecorate %maybe_out Aliased
+// CHECK: OpDecorate %maybe_in NonWritable
 // CHECK: OpDecorate %maybe_in Aliased
 kernel void may_alias(global float *maybe_out, global const float *maybe_in)
 {
@@ -36,7 +37,7 @@ kernel void two_views(global int *restrict viewed, int i)
 }
 
 // CHECK: OpDecorate %exchanged Coherent
-// CHECK: OpDecorate %exchanged Aliased
+// CHECK: OpDecorate %exchanged Restrict
 kernel void exchange(global int *exchanged)
 {
     exchanged[get_local_id(0)] = 1;
@@ -59,4 +60,43 @@ kernel void overwrite(global int *restrict overwritten)
     overwritten[get_local_id(0)] = 0;
     barrier(CLK_GLOBAL_MEM_FENCE);
     overwritten[63 - get_local_id(0)] = 1;
+}
+
+// Each of these would go wrong if its input were also its output and the driver moved a load past a store.
+// CHECK-COUNT-2: OpDecorate %swapped_{{in|out}} Aliased
+kernel void swap(global int *swapped_out, global const int *swapped_in)
+{
+    int first = swapped_in[0], second = swapped_in[7];
+    swapped_out[0] = second;
+    swapped_out[7] = first;
+}
+
+// CHECK-COUNT-2: OpDecorate %running_{{in|out}} Aliased
+kernel void run_on(global int *running_out, global const int *running_in, int n)
+{
+#pragma nounroll
+    for (int i = 0; i < n; i++)
+        running_out[i + 1] = running_in[i];
+}
+
+// A load before the barrier needs no coherence, but must stay before it.
+// CHECK: OpDecorate %shifted_out Coherent
+// CHECK: OpDecorate %shifted_out Aliased
+// CHECK: OpDecorate %shifted_in Aliased
+kernel void shift(global int *shifted_out, global const int *shifted_in)
+{
+    int next = shifted_in[get_local_id(0) + 1];
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    shifted_out[get_local_id(0)] = next;
+}
+
+// CHECK: OpDecorate %passed_out Coherent
+// CHECK: OpDecorate %passed_out Aliased
+// CHECK: OpDecorate %passed_in Coherent
+// CHECK: OpDecorate %passed_in Aliased
+kernel void pass_on(global int *passed_out, global const int *passed_in)
+{
+    passed_out[get_local_id(0)] = 1;
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    passed_out[get_local_id(0) + 64] = passed_in[0];
 }

@@ -69,7 +69,8 @@ static LLVMValueRef float_to_float(const struct call *call, LLVMValueRef x)
     unsigned to = scalar_bits(call->result);
     // Devices take double to half through float, which rounds twice.
     bool is_one_step = from == 2 * to;
-    if (from <= to || (is_one_step && (rounding == ROUND_DEFAULT || rounds_halves_natively(call, rounding))))
+    if (from <= to ||
+        (is_one_step && (rounding == ROUND_DEFAULT || (to == 16 && rounds_halves_natively(call, rounding)))))
         return resize_float(call, x, call->result);
     return reinterpret(call, resize(call, narrow_float(call, x, to, rounding), to, false), call->result);
 }

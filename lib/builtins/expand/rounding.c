@@ -87,7 +87,8 @@ LLVMValueRef narrow_float(const struct call *call, LLVMValueRef value, unsigned 
     // Lowering the exponent rebiases a normal result, and leaves just the leading bit of a subnormal one, which is
     // shifted further. A carry out of the fraction goes to the exponent, as it should.
     unsigned rebias = wide.bias - narrow.bias;
-    LLVMValueRef exponent = operate_with(call, LLVMLShr, magnitude, wide.fraction_bits);
+    LLVMValueRef exponent =
+        operate_with(call, LLVMAnd, operate_with(call, LLVMLShr, raw, wide.fraction_bits), 2 * wide.bias + 1);
     LLVMValueRef excess = APPLY(call, INTRINSIC_SMAX, operate_with(call, LLVMSub, exponent, 1), integer_like(raw, 0));
     excess = APPLY(call, INTRINSIC_SMIN, excess, integer_like(raw, rebias));
     LLVMValueRef lowered = operate(call, LLVMSub, magnitude, operate_with(call, LLVMShl, excess, wide.fraction_bits));

@@ -54,38 +54,24 @@ static struct place after_pairs(const struct call *call, struct place place, uns
                           MIN(place.alignment, 4)};
 }
 
-static LLVMValueRef unpack_half(const struct call *call, LLVMValueRef pair, unsigned lane)
-{
-    LLVMTypeRef type = scalar_type(call->result);
-    LLVMValueRef value = BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, type, pair, word(call, lane % 2));
-    if (call->program->target.converts_halves_exactly || call->program->options.relaxed_math)
-        return value;
-    // A Vulkan driver may flush a subnormal half, which OpenCL forbids here.
-    unsigned shift = lane % 2 * 16;
-    LLVMValueRef magnitude = operate_with(call, LLVMAnd, pair, 0x7FFFU << shift);
-    LLVMValueRef units = LLVMBuildSIToFP(call->builder, magnitude, type, "");
-    LLVMValueRef tiny = operate(call, LLVMFMul, units, real_like(units, shift ? 0x1p-40 : 0x1p-24));
-    LLVMValueRef is_tiny = compare_with(call, LLVMIntULT, magnitude, 0x400U << shift);
-    LLVMValueRef sign = operate_with(call, LLVMAnd, operate_with(call, LLVMShl, pair, 16 - shift), 0x80000000U);
-    return choose(call, is_tiny, reinterpret(call, operate(call, LLVMOr, bits_of(call, tiny), sign), type), value);
-}
-
 static LLVMValueRef expand_vload_half(struct call *call)
 {
     if (scalar_bits(call->result) != 32)
         return NULL;
     unsigned lanes = lane_count(call->result);
     struct place place = place_of(call, lanes);
-    LLVMValueRef result = LLVMGetPoison(call->result);
-    if (lanes > 1) {
-        LLVMValueRef pairs = load(call, vector_of(word_type(call), lanes / 2), place);
-        for (unsigned lane = 0; lane < lanes / 2 * 2; lane++)
-            result = set_lane(call, result, lane, unpack_half(call, get_lane(call, pairs, lane / 2), lane));
-    }
-    if (lanes % 2) {
-        LLVMValueRef last = load(call, LLVMInt16TypeInContext(context_of(call)), after_pairs(call, place, lanes / 2));
-        result = set_lane(call, result, lanes - 1, unpack_half(call, resize(call, last, 32, false), 0));
-    }
+    LLVMValueRef pairs = lanes > 1 ? load(call, vector_of(word_type(call), lanes / 2), place) : NULL, last = NULL;
+    if (lanes % 2)
+        last = resize(call, load(call, LLVMInt16TypeInContext(context_of(call)), after_pairs(call, place, lanes / 2)),
+                      32, false);
+    // All the conversions come before their first use, so that on Vulkan one test for subnormals serves them all.
+    LLVMValueRef values[MOST_LANES], result = LLVMGetPoison(call->result);
+    for (unsigned lane = 0; lane < lanes; lane++)
+        values[lane] =
+            BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, scalar_type(call->result),
+                            last && lane == lanes - 1 ? last : get_lane(call, pairs, lane / 2), word(call, lane % 2));
+    for (unsigned lane = 0; lane < lanes; lane++)
+        result = set_lane(call, result, lane, values[lane]);
     return result;
 }
 

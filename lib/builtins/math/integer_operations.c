@@ -1,4 +1,5 @@
-// Integer division, and conversions of 64-bit integers, for targets that lack them.
+// Integer division, and conversions of 64-bit integers, for targets that lack them. No GPU divides 64-bit integers, and
+// a driver's stand-in takes hundreds of instructions, so that is always done here.
 //
 // Quotients are estimated in floating point and corrected by the remainder, which costs less than one high multiply
 // made of 16-bit pieces. The hardware's reciprocal may be 6 ulp out. Up to 32 bits the code is straight, and the work
@@ -156,6 +157,22 @@ static struct division divide_longs(const struct operation *operation, LLVMValue
                              LLVMBuildExtractElement(builder, both, constant_like(dividend, 1), "")};
 }
 
+// Granlund and Montgomery's method, for a divisor that is no power of two. The multiplier has 65 bits, of which the
+// first is added by way of an average, which cannot overflow.
+static struct division divide_long_by_constant(LLVMBuilderRef builder, LLVMValueRef dividend, LLVMValueRef divisor)
+{
+    __extension__ typedef unsigned __int128 wide;
+    uint64_t constant = LLVMConstIntGetZExtValue(divisor);
+    unsigned shift = 64 - (unsigned)__builtin_clzll(constant);
+    uint64_t multiplier = (uint64_t)(((((wide)1 << shift) - constant) << 64) / constant) + 1;
+    LLVMValueRef high = BUILD_INTRINSIC(builder, INTRINSIC_UMUL_HIGH, LLVMTypeOf(dividend), dividend,
+                                        constant_like(dividend, multiplier));
+    LLVMValueRef half_gap = build_with_constant(builder, LLVMLShr, LLVMBuildSub(builder, dividend, high, ""), 1);
+    LLVMValueRef quotient =
+        build_with_constant(builder, LLVMLShr, LLVMBuildAdd(builder, high, half_gap, ""), shift - 1);
+    return with_remainder(builder, quotient, dividend, divisor);
+}
+
 static uint64_t constant_or_zero(LLVMValueRef value)
 {
     return LLVMIsAConstantInt(value) ? LLVMConstIntGetZExtValue(value) : 0;
@@ -169,8 +186,11 @@ static struct division divide_unsigned(const struct operation *operation, LLVMVa
     if (is_power_of_two(constant))
         return (struct division){LLVMBuildLShr(builder, dividend, constant_like(dividend, ceil_log2(constant)), ""),
                                  LLVMBuildAnd(builder, dividend, constant_like(dividend, constant - 1), "")};
+    // Only a target with 64-bit integers has a high product that is cheaper than the library's loop.
     if (scalar_bits(LLVMTypeOf(dividend)) == 64)
-        return divide_longs(operation, dividend, divisor);
+        return constant && operation->program->target.integer_widths & 64
+                   ? divide_long_by_constant(builder, dividend, divisor)
+                   : divide_longs(operation, dividend, divisor);
     return constant ? divide_by_constant(builder, dividend, most, divisor)
                     : divide_by_variable(builder, dividend, most, divisor);
 }
@@ -248,8 +268,13 @@ static struct division divide(const struct operation *operation, bool is_signed)
     LLVMTypeRef type = integers_like(operation->type, fits_32_bits ? 32 : 64);
     LLVMValueRef dividend = LLVMBuildIntCast2(builder, operation->operands[0], type, is_signed, "");
     LLVMValueRef divisor = LLVMBuildIntCast2(builder, operation->operands[1], type, is_signed, "");
-    struct division result = is_signed ? divide_signed(operation, dividend, ranges[0].most, divisor)
-                                       : divide_unsigned(operation, dividend, ranges[0].most, divisor);
+    struct division result;
+    if (fits_32_bits && operation->program->target.has_division)
+        result =
+            with_remainder(builder, LLVMBuildBinOp(builder, is_signed ? LLVMSDiv : LLVMUDiv, dividend, divisor, ""),
+                           dividend, divisor);
+    else
+        result = (is_signed ? divide_signed : divide_unsigned)(operation, dividend, ranges[0].most, divisor);
     return (struct division){LLVMBuildIntCast2(builder, result.quotient, operation->type, is_signed, ""),
                              LLVMBuildIntCast2(builder, result.remainder, operation->type, is_signed, "")};
 }
@@ -328,7 +353,7 @@ lane_expander *choose_integer_expander(const struct program *program, LLVMValueR
     case LLVMUDiv:
     case LLVMSDiv:
     case LLVMURem:
-    case LLVMSRem: return !target->has_division || is_too_wide(target, instruction) ? expand_division : NULL;
+    case LLVMSRem: return !target->has_division || value_bits(instruction) > 32 ? expand_division : NULL;
     case LLVMUIToFP:
     case LLVMSIToFP: return is_too_wide(target, LLVMGetOperand(instruction, 0)) ? expand_long_to_real : NULL;
     case LLVMFPToUI:

@@ -79,9 +79,12 @@ double __long_to_double(long x)
 }
 
 // The quotient and the remainder. Each turn takes away an estimate from below that is good to 18 bits, so there are
-// at most four, and fewer for a small quotient. Dividing by zero takes none.
+// at most four, and fewer for a small quotient. Dividing by zero takes none. Operands are most often sizes and
+// indices, which a device's 32-bit division can take.
 ulong2 __divide_longs(ulong dividend, ulong divisor)
 {
+    if (__acl_has_division() && !((dividend | divisor) >> 32))
+        return (ulong2)((uint)dividend / (uint)divisor, (uint)dividend % (uint)divisor);
     float reciprocal = __acl_native_recip(roughly_as_float(divisor)) * (1 - 0x1p-19f);
     ulong quotient = 0, rest = dividend;
     float estimate = divisor ? roughly_as_float(rest) * reciprocal : 0;

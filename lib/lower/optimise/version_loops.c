@@ -85,25 +85,16 @@ static void consider_loop(void *context, const struct loop_summary *summary)
 }
 
 // Values leave the loop only through phis, so the copy needs only its own entries in those.
-static void connect_exits(struct lowering *lowering, const struct versioned_loop *loop, const LLVMBasicBlockRef *copies)
+static void connect_exits(const struct versioned_loop *loop, const struct map *copy_of)
 {
-    struct map copy_of = {.arena = &lowering->scratch};
-    for (unsigned i = 0; i < loop->block_count; i++) {
-        map_put(&copy_of, loop->blocks[i], copies[i]);
-        LLVMValueRef copy = LLVMGetFirstInstruction(copies[i]);
-        for_each_instruction (instruction, loop->blocks[i]) {
-            map_put(&copy_of, instruction, copy);
-            copy = LLVMGetNextInstruction(copy);
-        }
-    }
     for (unsigned i = 0; i < loop->block_count; i++) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(loop->blocks[i]);
         for (unsigned edge = 0; edge < LLVMGetNumSuccessors(terminator); edge++) {
-            if (map_get(&copy_of, LLVMGetSuccessor(terminator, edge)))
+            if (map_get(copy_of, LLVMGetSuccessor(terminator, edge)))
                 continue;
             for_each_phi (phi, LLVMGetSuccessor(terminator, edge)) {
-                LLVMValueRef value = incoming_from(phi, loop->blocks[i]), copy = map_get(&copy_of, value);
-                LLVMAddIncoming(phi, copy ? &copy : &value, (LLVMBasicBlockRef *)&copies[i], 1);
+                LLVMValueRef value = incoming_from(phi, loop->blocks[i]), copy = map_get(copy_of, value);
+                LLVMAddIncoming(phi, copy ? &copy : &value, &(LLVMBasicBlockRef){map_get(copy_of, loop->blocks[i])}, 1);
             }
         }
     }
@@ -114,12 +105,12 @@ static void version(struct lowering *lowering, const struct versioned_loop *loop
     LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader);
     build_before(lowering->builder, entry);
     if (~bridge_known_bits(lowering->module, loop->misaligned_bits).zeros & UINT32_MAX) {
-        LLVMBasicBlockRef *copies = arena_array(&lowering->scratch, LLVMBasicBlockRef, loop->block_count);
-        bridge_copy_blocks(loop->blocks, loop->block_count, copies);
-        connect_exits(lowering, loop, copies);
+        struct map copy_of = copy_blocks(&lowering->scratch, loop->blocks, loop->block_count);
+        connect_exits(loop, &copy_of);
 
         LLVMValueRef bits = LLVMBuildFreeze(lowering->builder, loop->misaligned_bits, "");
-        LLVMBuildCondBr(lowering->builder, LLVMBuildIsNull(lowering->builder, bits, ""), loop->blocks[0], copies[0]);
+        LLVMBuildCondBr(lowering->builder, LLVMBuildIsNull(lowering->builder, bits, ""), loop->blocks[0],
+                        map_get(&copy_of, loop->blocks[0]));
         LLVMInstructionEraseFromParent(entry);
     }
     vector_for_each (candidate, &loop->candidates)

@@ -136,7 +136,7 @@ static uint32_t load_piece(const struct access *piece, struct element element)
     if (piece->bytes < element.size)
         return load_field(piece, element);
     uint32_t value = load_element(piece, element, element_pointer(piece->e, piece->object, element, piece->offset));
-    if (element.size < 4)
+    if (element.size < 4 && !element.is_widened)
         return OP(piece->e, SpvOpUConvert, type_words(piece->e->module, 1), value);
     return element.is_long ? OP(piece->e, SpvOpBitcast, type_words(piece->e->module, 2), value) : value;
 }

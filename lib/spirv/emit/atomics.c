@@ -50,7 +50,7 @@ static uint32_t emit_atomic_operation(struct emitter *e, LLVMValueRef call)
     };
     uint32_t object = constant_operand(call, 0), type = type_of(e, call);
     bool is_local = storage_of(e, object) == SpvStorageClassWorkgroup, is_long = scalar_bits(LLVMTypeOf(call)) == 64;
-    struct element element = {is_long ? 8 : 4, is_long};
+    struct element element = {.size = is_long ? 8 : 4, .is_long = is_long};
     if (is_local && element_for(e, object, element.size).size != element.size)
         report_unsupported(e->program, call, "Vulkan cannot mix 32-bit and 64-bit atomics in one local variable");
     if (is_long) {

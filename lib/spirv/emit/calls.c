@@ -75,14 +75,23 @@ static uint32_t emit_dot_product(struct emitter *e, LLVMValueRef call)
               SpvPackedVectorFormatPackedVectorFormat4x8Bit);
 }
 
+// The float controls govern OpFConvert, which needs shaderFloat16. GLSL's packing needs nothing, and promises little.
 static uint32_t emit_half_conversion(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef call)
 {
     uint32_t type = type_of(e, call), pair = type_vector(e->module, type_float(e->module, 32), 2);
+    bool is_controlled = intrinsic == INTRINSIC_UNPACK_HALF ? e->options->denorm_preserve & 16
+                                                            : e->program->target.converts_halves_exactly;
+    uint32_t halves = is_controlled ? type_vector(e->module, type_float(e->module, 16), 2) : 0;
     uint32_t first = operand_id(e, call, 0);
-    if (intrinsic == INTRINSIC_UNPACK_HALF)
-        return OP(e, SpvOpCompositeExtract, type, GLSL(e, GLSLstd450UnpackHalf2x16, pair, first),
-                  constant_operand(call, 1));
-    return GLSL(e, GLSLstd450PackHalf2x16, type, OP(e, SpvOpCompositeConstruct, pair, first, operand_id(e, call, 1)));
+    if (intrinsic == INTRINSIC_UNPACK_HALF) {
+        uint32_t both = is_controlled
+                            ? keep_exact(e, call, OP(e, SpvOpFConvert, pair, OP(e, SpvOpBitcast, halves, first)))
+                            : GLSL(e, GLSLstd450UnpackHalf2x16, pair, first);
+        return OP(e, SpvOpCompositeExtract, type, both, constant_operand(call, 1));
+    }
+    uint32_t both = OP(e, SpvOpCompositeConstruct, pair, first, operand_id(e, call, 1));
+    return is_controlled ? OP(e, SpvOpBitcast, type, keep_exact(e, call, OP(e, SpvOpFConvert, halves, both)))
+                         : GLSL(e, GLSLstd450PackHalf2x16, type, both);
 }
 
 static uint32_t emit_computation(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef call)

@@ -137,6 +137,9 @@ uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result
 uint32_t select_whole(struct emitter *e, uint32_t type, unsigned lanes, uint32_t condition, uint32_t a, uint32_t b);
 uint32_t emit_multiply_add(struct emitter *e, LLVMValueRef instruction, uint32_t a, uint32_t b, uint32_t c);
 
+// idioms.c: returns 0 unless this or, xor or add ends a rotation or a selection of bits.
+uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction);
+
 // launch.c
 uint32_t load_builtin(struct emitter *e, enum builtin builtin, unsigned dimension);
 void declare_launch_constants(struct emitter *e);

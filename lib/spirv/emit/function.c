@@ -4,7 +4,6 @@
 #include "spirv/emit/memory.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 struct function *function_for(struct emitter *e, LLVMValueRef value)
 {
@@ -90,32 +89,18 @@ static void emit_return(struct emitter *e, LLVMValueRef terminator)
                   value_id(e, LLVMIsAReturnInst(terminator) ? LLVMGetOperand(terminator, 0) : LLVMConstNull(type)));
 }
 
-static SpvLoopControlMask control_for_hint(LLVMValueRef hint)
-{
-    unsigned length = 0;
-    LLVMValueRef name = LLVMIsAMDNode(hint) ? metadata_operand(hint, 0) : NULL;
-    const char *text = name ? LLVMGetMDString(name, &length) : NULL;
-    static const struct {
-        const char *name;
-        SpvLoopControlMask control;
-    } controls[] = {{"llvm.loop.unroll.disable", SpvLoopControlDontUnrollMask},
-                    {"llvm.loop.unroll.enable", SpvLoopControlUnrollMask},
-                    {"llvm.loop.unroll.full", SpvLoopControlUnrollMask}};
-    for (size_t i = 0; text && i < COUNT_OF(controls); i++)
-        if (length == strlen(controls[i].name) && !memcmp(text, controls[i].name, length))
-            return controls[i].control;
-    return SpvLoopControlMaskNone;
-}
-
 static SpvLoopControlMask loop_control(const struct node *header)
 {
-    SpvLoopControlMask control = SpvLoopControlMaskNone;
     vector_for_each (from, &header->predecessors) {
-        LLVMValueRef hints = (*from)->order >= header->order ? loop_hints((*from)->block) : NULL;
-        for (unsigned i = 1; !control && metadata_operand(hints, i); i++) // the first is the node itself
-            control = control_for_hint(metadata_operand(hints, i));
+        if ((*from)->order < header->order)
+            continue;
+        LLVMBasicBlockRef latch = (*from)->block;
+        if (find_loop_hint(latch, "llvm.loop.unroll.disable"))
+            return SpvLoopControlDontUnrollMask;
+        if (find_loop_hint(latch, "llvm.loop.unroll.enable") || find_loop_hint(latch, "llvm.loop.unroll.full"))
+            return SpvLoopControlUnrollMask;
     }
-    return control;
+    return SpvLoopControlMaskNone;
 }
 
 static void emit_ending(struct emitter *e, const struct step *step)

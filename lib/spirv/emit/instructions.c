@@ -1,6 +1,8 @@
 // LLVM's own instructions. Integers have no sign in either language, so most are one SPIR-V instruction.
 #include "spirv/emit/emitter.h"
 
+#include "bridge/analysis.h"
+
 #include <spirv/unified1/GLSL.std.450.h>
 
 static const struct {
@@ -135,6 +137,17 @@ static uint32_t emit_float_to_narrow(struct emitter *e, LLVMValueRef instruction
     return OP(e, SpvOpUConvert, type, value);
 }
 
+// Lavapipe 26.2 takes the exponent of |(float)x| for zero when it can tell that x is negative.
+static uint32_t emit_signed_to_float(struct emitter *e, LLVMValueRef instruction, uint32_t type)
+{
+    LLVMValueRef x = LLVMGetOperand(instruction, 0);
+    if (!(bridge_known_bits(e->program->module, x).ones >> (value_bits(x) - 1)))
+        return keep_exact(e, instruction, OP(e, SpvOpConvertSToF, type, value_id(e, x)));
+    uint32_t magnitude = OP(e, SpvOpSNegate, type_of(e, x), value_id(e, x));
+    return keep_exact(e, instruction,
+                      OP(e, SpvOpFNegate, type, keep_exact(e, instruction, OP(e, SpvOpConvertUToF, type, magnitude))));
+}
+
 // Some drivers cancel a conversion to float against one back, and so lose its rounding, unless something lies between.
 static uint32_t hide_conversion(struct emitter *e, LLVMValueRef instruction, uint32_t converted)
 {
@@ -248,10 +261,16 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
         return scalar_bits(LLVMTypeOf(instruction)) < 32 ? emit_float_to_narrow(e, instruction, type)
                                                          : emit_plain(e, instruction, opcode, type);
     case LLVMFPTrunc:
-    case LLVMUIToFP:
-    case LLVMSIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
+    case LLVMUIToFP: return hide_conversion(e, instruction, emit_plain(e, instruction, opcode, type));
+    case LLVMSIToFP: return hide_conversion(e, instruction, emit_signed_to_float(e, instruction, type));
     case LLVMFAdd:
     case LLVMFSub: return emit_sum(e, instruction, opcode, type);
+    case LLVMAdd:
+    case LLVMOr:
+    case LLVMXor: {
+        uint32_t idiom = emit_bit_idiom(e, instruction);
+        return idiom ? idiom : emit_plain(e, instruction, opcode, type);
+    }
     case LLVMBitCast: return emit_bitcast(e, instruction, type);
     case LLVMSelect: return emit_select(e, instruction, type);
     case LLVMSRem: return emit_signed_remainder(e, instruction, type);

@@ -6,8 +6,9 @@
 #include "spirv/emit/emitter.h"
 
 struct element {
-    unsigned size; // bytes
-    bool is_long;  // ulong rather than uint2
+    unsigned size;   // bytes
+    bool is_long;    // ulong rather than uint2
+    bool is_widened; // narrow, but held in a uint
 };
 
 // Bytes into an object: an id shifted left, plus a constant. The id may be 0.
@@ -36,6 +37,20 @@ void recover_indices(struct emitter *e);
 struct offset offset_of(struct emitter *e, LLVMValueRef call);
 // Each kernel has its own block of push constants, so it copies out the address that library functions need.
 void share_constants_address(struct emitter *e);
+
+// access_order.c
+struct argument_reads {
+    bool is_read_after_write; // to any buffer or image
+    bool is_read_after_fence; // that may show it another work-item's writes
+};
+
+struct access_order {
+    bool is_known;            // the kernel calls no function that may have accesses of its own
+    bool has_one_final_write; // no path has a second write, or a barrier, fence or atomic
+    struct argument_reads *arguments;
+};
+
+struct access_order find_access_order(struct emitter *e);
 
 // decorations.c
 // Whether other work-items' writes to the kernel's buffers must become visible to it.

@@ -55,8 +55,8 @@ static unsigned common_size(unsigned sizes)
 static struct element available_element(unsigned size, unsigned widths)
 {
     if (size >= 4 || (widths & 8 * size))
-        return (struct element){size, false};
-    return (struct element){widths & 8 ? 1 : 4, false};
+        return (struct element){.size = size};
+    return (struct element){.size = widths & 8 ? 1 : 4};
 }
 
 static unsigned buffer_widths(const struct emitter *e)
@@ -70,14 +70,25 @@ static struct element local_element(const struct emitter *e, uint32_t object)
 {
     const struct object_use *use = &object_at(e, object)->use;
     if (use->atomic_sizes)
-        return use->atomic_sizes & 1U << 8 ? (struct element){8, true} : (struct element){4, false};
+        return use->atomic_sizes & 1U << 8 ? (struct element){.size = 8, .is_long = true} : (struct element){.size = 4};
     unsigned stored = common_size(e->survey.needs[object].stored_sizes);
     return available_element(stored < 4 ? stored : MAX(common_size(use->sizes), 4), e->narrow_widths);
+}
+
+// A small table of bytes or shorts has a word for each, which saves picking them out and needs no capability.
+static bool is_widened_table(const struct object *object)
+{
+    enum { MOST_ENTRIES = 1024 }; // S-boxes and gamma tables; a longer one would waste more cache than it saves work
+    unsigned size = common_size(object->use.sizes);
+    return object->kind == OBJECT_CONSTANT_DATA && size < 4 && object->use.sizes == 1U << size &&
+           object->size / size <= MOST_ENTRIES;
 }
 
 static struct element private_element(const struct emitter *e, const struct object *object)
 {
     unsigned size = common_size(object->use.sizes);
+    if (is_widened_table(object))
+        return (struct element){.size = size, .is_widened = true};
     bool is_all_narrow = object->kind == OBJECT_PRIVATE_VARIABLE && object->use.sizes < 1U << 4;
     return available_element(size, is_all_narrow ? e->narrow_widths : 0);
 }
@@ -86,7 +97,7 @@ struct element element_for(struct emitter *e, uint32_t object, unsigned bytes)
 {
     const struct spirv_place *place = place_of(e, object);
     if (place && place->offset != NOT_CHOSEN)
-        return (struct element){4, false};
+        return (struct element){.size = 4};
     // The host sizes the module's own buffers in whole words, so only stores gain from a narrow view of them.
     bool is_padded = place && object_at(e, object)->kind != OBJECT_ARGUMENT;
     bool wants_narrow = !is_padded || common_size(e->survey.needs[object].stored_sizes) < 4;
@@ -94,7 +105,7 @@ struct element element_for(struct emitter *e, uint32_t object, unsigned bytes)
     case SpvStorageClassPhysicalStorageBuffer:
     case SpvStorageClassStorageBuffer:
         return available_element(bytes == 12 ? 8 : bytes, wants_narrow ? buffer_widths(e) : 0);
-    case SpvStorageClassUniform: return (struct element){bytes == 16 ? 16 : 4, false};
+    case SpvStorageClassUniform: return (struct element){.size = bytes == 16 ? 16 : 4};
     case SpvStorageClassWorkgroup: return local_element(e, object);
     default: return private_element(e, object_at(e, object));
     }
@@ -102,6 +113,8 @@ struct element element_for(struct emitter *e, uint32_t object, unsigned bytes)
 
 uint32_t element_type(struct emitter *e, struct element element)
 {
+    if (element.is_widened)
+        return type_words(e->module, 1);
     return element.size < 4 || element.is_long ? type_uint(e->module, 8 * element.size)
                                                : type_words(e->module, element.size / 4);
 }
@@ -139,14 +152,16 @@ static uint32_t chosen_length(struct emitter *e, uint32_t object, unsigned size)
 
 static uint32_t constant_element(struct emitter *e, const struct object *object, unsigned size, size_t index)
 {
-    uint32_t operands[5] = {type_words(e->module, size / 4)};
-    for (unsigned lane = 0; lane < size / 4; lane++) {
+    unsigned lanes = MAX(size / 4, 1);
+    uint32_t operands[5] = {type_words(e->module, lanes)};
+    for (unsigned lane = 0; lane < lanes; lane++) {
         uint32_t word = 0;
-        for (size_t byte = 0, at = index * size + (size_t)4 * lane; byte < 4 && at + byte < object->size; byte++)
+        for (size_t byte = 0, at = index * size + (size_t)4 * lane; byte < MIN(size, 4) && at + byte < object->size;
+             byte++)
             word |= (uint32_t)object->data[at + byte] << 8 * byte;
         operands[1 + lane] = constant_word(e->module, word);
     }
-    return size == 4 ? operands[1] : cached_constant(e->module, SpvOpConstantComposite, operands, 1 + size / 4);
+    return lanes == 1 ? operands[1] : cached_constant(e->module, SpvOpConstantComposite, operands, 1 + lanes);
 }
 
 static void declare_constants(struct emitter *e, struct variable *variable, const struct object *object, unsigned size)
@@ -155,7 +170,7 @@ static void declare_constants(struct emitter *e, struct variable *variable, cons
     uint32_t row_length = MIN(count, ROW_LENGTH);
     uint32_t *row = arena_array(e->flow.arena, uint32_t, 1 + row_length);
     uint32_t *rows = arena_array(e->flow.arena, uint32_t, 1 + row_count);
-    row[0] = array_of(e, type_words(e->module, size / 4), row_length, 0);
+    row[0] = array_of(e, type_words(e->module, MAX(size / 4, 1)), row_length, 0);
     for (uint32_t r = 0; r < row_count; r++) {
         for (uint32_t i = 0; i < row_length; i++)
             row[1 + i] = constant_element(e, object, size, (size_t)r * ROW_LENGTH + i);
