@@ -37,7 +37,8 @@ static const struct register_plan *first_with_all_registers(uint32_t pressure)
 struct register_attempt bir_first_attempt(struct bir_function *function, unsigned effort)
 {
     uint32_t pressure = highest_pressure(function);
-    bool may_halve = function->gpu->has_32_register_mode && pressure <= 2 * BI_REGISTER_COUNT;
+    // Rematerialising has done what it can. On the corpus, temporaries sometimes make up for one value, never for two.
+    bool may_halve = function->gpu->has_32_register_mode && pressure <= BI_REGISTER_COUNT / 2 + 1;
     return (struct register_attempt){
         .plan = may_halve ? plans : first_with_all_registers(pressure), .pressure = pressure, .effort = effort};
 }

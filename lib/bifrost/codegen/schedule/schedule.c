@@ -22,6 +22,8 @@ enum {
     // Each speculation schedules its block again, and a long block's idle slots are a small share of it.
     MAX_SPECULATING_BLOCK = 24,
     MAX_FAILED_SPECULATIONS = 2,
+    // Beyond what the original order needs. More would save no tuples on the corpus, and only be harder to assign.
+    MOST_EXTRA_REGISTERS = 12,
     // A tuple counts for this many clauses. What a clause's end costs is not public; this makes it mostly break ties.
     TUPLE_COST = 3,
 };
@@ -346,7 +348,8 @@ bool bir_schedule(struct register_attempt *attempt)
     struct scheduler s = {.function = function,
                           .graph = dependence_graph_new(function),
                           .live = bir_new_live_set(function),
-                          .register_limit = (int)attempt->plan->schedule_limit,
+                          .register_limit =
+                              (int)MIN(attempt->plan->schedule_limit, attempt->pressure + MOST_EXTRA_REGISTERS),
                           .effort = attempt->effort};
     bir_for_each_block (block, function) {
         if (block->first)
