@@ -30,7 +30,8 @@ function(aclc_fuzz_target name entry)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/lib)
 endfunction()
 
-aclc_fuzz_target(fuzz-reflection runtime/fuzz_reflection.c runtime/vulkan/reflection.c runtime/printf.c runtime/scalar.c)
+aclc_fuzz_target(fuzz-reflection runtime/fuzz_reflection.c runtime/vulkan/reflection.c runtime/vulkan/module.c
+  runtime/printf.c interface/*.c)
 add_subdirectory(fuzz)
 add_subdirectory(compile)
 add_subdirectory(programs)

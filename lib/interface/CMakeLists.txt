@@ -1,1 +1,1 @@
-aclc_component(interface SOURCES image.c signature.c USES aclc_support)
+aclc_component(interface SOURCES image.c scalar.c signature.c USES aclc_support)

@@ -44,4 +44,7 @@ struct signature {
     uint32_t required_subgroup_size; // 0 when any size will do
 };
 
+// "parameter 2 (float* x) of saxpy", for messages.
+const char *describe_parameter(struct arena *arena, const struct signature *signature, uint32_t position);
+
 #endif

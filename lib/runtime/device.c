@@ -1,143 +1,165 @@
-// The checks and defaults that a launch gets whatever the device.
-#include "runtime/device.h"
+// The lives of devices and programs, whatever their kind.
+#include "runtime/backend.h"
 
-#include "support/map.h"
-
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
-enum { DEFAULT_GROUP_SIZE = 64 };
-
-const char *describe_parameter(struct arena *arena, const struct kernel_interface *kernel, uint32_t position)
-{
-    const struct parameter *parameter = &kernel->parameters[position];
-    if (!parameter->name)
-        return arena_printf(arena, "parameter %u of %s", position + 1, kernel->name);
-    if (!parameter->type_name)
-        return arena_printf(arena, "parameter %u (%s) of %s", position + 1, parameter->name, kernel->name);
-    return arena_printf(arena, "parameter %u (%s %s) of %s", position + 1, parameter->type_name, parameter->name,
-                        kernel->name);
-}
-
-double clock_ms(void)
+uint64_t device_clock_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-// Only a type's name tells a 3-vector from a struct or a 4-vector, so without one the sizes alone decide.
-static bool differ_by_vector_padding(const struct parameter *parameter, size_t size)
+struct device *device_search_add(struct device_search *search, const struct device_operations *operations, size_t size,
+                                 enum device_kind kind)
 {
-    bool may_be_3_vector = !parameter->type_name || strchr(parameter->type_name, '3') || parameter->size % 3 == 0;
-    size_t shorter = size < parameter->size ? size : parameter->size, longer = size + parameter->size - shorter;
-    return may_be_3_vector && longer <= 32 && shorter * 4 == longer * 3;
+    assert(search->count < search->most);
+    struct device *device = search->devices[search->count] = call_allocate(size);
+    search->count++;
+    device->references = 1;
+    device->operations = operations;
+    device->info.kind = kind;
+    if (search->settings)
+        device->settings = *search->settings;
+    pthread_mutex_init(&device->lock, NULL);
+    return device;
 }
 
-static bool check_argument(struct device *device, struct arena *arena, const struct kernel_interface *kernel,
-                           uint32_t position, struct launch_argument *argument)
+void device_search_drop(struct device_search *search)
 {
-    static const char *const kind_names[] = {
-        [PARAMETER_UNUSED] = "nothing",     [PARAMETER_VALUE] = "a value",  [PARAMETER_BUFFER] = "a buffer",
-        [PARAMETER_LOCAL] = "local memory", [PARAMETER_IMAGE] = "an image", [PARAMETER_SAMPLER] = "a sampler",
-    };
-    const struct parameter *parameter = &kernel->parameters[position];
-    if (parameter->kind == PARAMETER_UNUSED || (parameter->may_be_address && argument->kind == PARAMETER_BUFFER))
+    device_release(search->devices[--search->count]);
+}
+
+bool device_search_wants(const struct device_search *search, uint32_t index)
+{
+    char number[16];
+    snprintf(number, sizeof number, "%u", index);
+    return search->count < search->most && (!search->detail || !strcmp(search->detail, number));
+}
+
+struct finding {
+    device_finder *find;
+    struct device_search search;
+};
+
+static bool find_devices(struct call *call, void *subject)
+{
+    struct finding *finding = subject;
+    return finding->find(call, &finding->search);
+}
+
+uint32_t devices_find(device_finder *find, struct device_search search, struct device_error *error)
+{
+    struct finding finding = {find, search};
+    if (!run_call(find_devices, &finding, DEVICE_ABSENT, error))
+        while (finding.search.count)
+            device_search_drop(&finding.search);
+    return finding.search.count;
+}
+
+void device_release(struct device *device)
+{
+    if (!device || !drop_reference(&device->references))
+        return;
+    device->operations->close(device);
+    pthread_mutex_destroy(&device->lock);
+    arena_free(&device->arena);
+    free(device);
+}
+
+const struct device_info *device_info(const struct device *device)
+{
+    return &device->info;
+}
+
+bool device_has_format(struct device *device, enum image_shape shape, struct image_format format,
+                       enum image_access access)
+{
+    return image_format_is_known(format) && device->operations->has_format(device, shape, format, access);
+}
+
+struct option_request {
+    struct device *device;
+    unsigned needs;
+    const char *options;
+};
+
+// The back end may run a kernel to find out, so no lock is held meanwhile.
+static bool choose_options(struct call *call, void *subject)
+{
+    struct option_request *request = subject;
+    struct device *device = request->device;
+    struct bytes options = {.arena = &call->scratch};
+    pthread_mutex_lock(&device->lock);
+    request->options = device->options[request->needs];
+    pthread_mutex_unlock(&device->lock);
+    if (request->options)
         return true;
-    const char *name = describe_parameter(arena, kernel, position);
-    if (argument->kind != parameter->kind)
-        return report_error(device->diagnostics, "%s takes %s, but was given %s", name, kind_names[parameter->kind],
-                            kind_names[argument->kind]);
-    if (argument->kind == PARAMETER_IMAGE && parameter->type_name && !strncmp(parameter->type_name, "image", 5) &&
-        strcmp(parameter->type_name, image_type_name(argument->image.type)) != 0)
-        return report_error(device->diagnostics, "%s was given an %s", name, image_type_name(argument->image.type));
-    if (argument->kind != PARAMETER_VALUE || !parameter->size || argument->size == parameter->size)
-        return true;
-    if (!differ_by_vector_padding(parameter, argument->size))
-        return report_error(device->diagnostics, "%s takes %u bytes, but was given %zu", name, parameter->size,
-                            argument->size);
-    argument->value = memcpy(arena_allocate(arena, argument->size + parameter->size), argument->value, argument->size);
-    argument->size = parameter->size;
+    if (!device->operations->add_compiler_options(call, device, request->needs, &options))
+        return false;
+    call_lock(call, &device->lock);
+    request->options = device->options[request->needs] = arena_printf(&device->arena, "%s", bytes_text(&options));
+    call_unlock(call);
     return true;
 }
 
-// Devices keep images in their own layouts, so the same bytes cannot also be a buffer or a different image.
-static bool check_sharing(struct device *device, struct arena *arena, const struct kernel_interface *kernel,
-                          const struct launch *launch)
+const char *device_compiler_options(struct device *device, unsigned needs, struct device_error *error)
 {
-    struct map first_users = {.arena = arena};
-    for (uint32_t i = 0; i < launch->argument_count; i++) {
-        struct launch_argument *argument = &launch->arguments[i];
-        if (!argument->buffer)
-            continue;
-        const struct launch_argument *first = map_get(&first_users, argument->buffer);
-        if (!first)
-            map_put(&first_users, argument->buffer, argument);
-        else if (first->kind != argument->kind ||
-                 (first->kind == PARAMETER_IMAGE && memcmp(&first->image, &argument->image, sizeof first->image) != 0))
-            return report_error(device->diagnostics, "%s and %s share memory, but not as two buffers or as one image",
-                                describe_parameter(arena, kernel, (uint32_t)(first - launch->arguments)),
-                                describe_parameter(arena, kernel, i));
-    }
-    return true;
+    assert(needs < NEED_COMBINATIONS);
+    struct option_request request = {device, needs, NULL};
+    return run_call(choose_options, &request, DEVICE_BAD_ARGUMENT, error) ? request.options : NULL;
 }
 
-static bool check_arguments(struct device *device, struct arena *arena, const struct kernel_interface *kernel,
-                            struct launch *launch)
+struct loading {
+    struct device_program *program;
+    const struct program_source *source;
+};
+
+static bool load(struct call *call, void *subject)
 {
-    if (launch->argument_count < kernel->parameter_count)
-        return report_error(device->diagnostics, "no argument for %s, which takes %u",
-                            describe_parameter(arena, kernel, launch->argument_count), kernel->parameter_count);
-    if (launch->argument_count > kernel->parameter_count)
-        return report_error(device->diagnostics, "too many arguments: %s takes %u, but was given %u", kernel->name,
-                            kernel->parameter_count, launch->argument_count);
-    launch->arguments = arena_copy(arena, launch->arguments, launch->argument_count * sizeof *launch->arguments);
-    bool are_right = true;
-    for (uint32_t i = 0; i < launch->argument_count; i++)
-        are_right &= check_argument(device, arena, kernel, i, &launch->arguments[i]);
-    return are_right && check_sharing(device, arena, kernel, launch);
+    const struct loading *loading = subject;
+    struct device_program *program = loading->program;
+    program->name = arena_printf(&program->arena, "%s", loading->source->name ? loading->source->name : "the program");
+    return program->device->operations->load(call, program, loading->source);
 }
 
-static void choose_local_size(struct launch *launch)
+struct device_program *program_load(struct device *device, const struct program_source *source,
+                                    struct device_error *error)
 {
-    uint32_t room = DEFAULT_GROUP_SIZE;
-    for (int axis = 0; axis < 3; axis++) {
-        uint32_t size = room;
-        while (launch->global_size[axis] % size)
-            size--;
-        launch->local_size[axis] = size;
-        room /= size;
-    }
+    struct device_program *program = allocate_or_fail(device->operations->program_size, error);
+    if (!program)
+        return NULL;
+    program->references = 1;
+    program->device = device;
+    add_reference(&device->references);
+    if (run_call(load, &(struct loading){program, source}, DEVICE_BAD_PROGRAM, error))
+        return program;
+    program_release(program);
+    return NULL;
 }
 
-static bool check_range(struct device *device, const struct kernel_interface *kernel, struct launch *launch)
+void program_release(struct device_program *program)
 {
-    const uint32_t *required = kernel->required_local_size;
-    uint32_t *local = launch->local_size;
-    if (!local[0] && required[0])
-        memcpy(local, required, sizeof launch->local_size);
-    else if (!local[0])
-        choose_local_size(launch);
-    if (required[0] && memcmp(local, required, sizeof launch->local_size) != 0)
-        return report_error(device->diagnostics, "%s requires the local size %u,%u,%u, but was given %u,%u,%u",
-                            kernel->name, required[0], required[1], required[2], local[0], local[1], local[2]);
-    for (int axis = 0; axis < 3; axis++) {
-        if (!launch->global_size[axis] || !local[axis])
-            return report_error(device->diagnostics, "a global or local size is 0");
-        if ((uint64_t)launch->global_size[axis] + launch->global_offset[axis] > (uint64_t)UINT32_MAX + 1)
-            return report_error(device->diagnostics, "the global size and offset give ids that exceed 32 bits");
-    }
-    return true;
+    if (!program || !drop_reference(&program->references))
+        return;
+    program->device->operations->unload(program);
+    device_release(program->device);
+    arena_free(&program->arena);
+    free(program);
 }
 
-bool launch_kernel(struct device *device, struct device_program *program, const struct launch *launch,
-                   struct launch_result *result)
+const struct device_kernel *program_kernels(const struct device_program *program, uint32_t *count)
 {
-    const struct kernel_interface *kernel = &program->kernels[launch->kernel];
-    struct arena arena = {0};
-    struct launch checked = *launch;
-    bool has_run = check_arguments(device, &arena, kernel, &checked) && check_range(device, kernel, &checked) &&
-                   device->launch(device, program, &checked, result);
-    arena_free(&arena);
-    return has_run;
+    *count = program->kernel_count;
+    return program->kernels;
+}
+
+void *program_save_cache(struct device_program *program, size_t *size)
+{
+    const struct device_operations *operations = program->device->operations;
+    return operations->save_cache ? operations->save_cache(program, size) : NULL;
 }

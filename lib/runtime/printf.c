@@ -1,7 +1,7 @@
 // OpenCL's printf is C's with vectors, so each lane of each argument is handed to the C library's.
 #include "runtime/printf.h"
 
-#include "runtime/scalar.h"
+#include "interface/scalar.h"
 
 #include <string.h>
 
@@ -17,11 +17,11 @@ struct conversion {
 
 struct printer {
     struct bytes *text;
-    const struct printf_entry *entries;
+    const struct printf_format *entries;
     uint32_t entry_count;
 };
 
-static const struct printf_entry *find_entry(const struct printer *printer, const uint8_t *id_bytes)
+static const struct printf_format *find_entry(const struct printer *printer, const uint8_t *id_bytes)
 {
     uint64_t id = load_unsigned(id_bytes, WORD);
     return id < printer->entry_count && printer->entries[id].text ? &printer->entries[id] : NULL;
@@ -117,7 +117,7 @@ static bool print_argument(const struct printer *printer, const struct conversio
 }
 
 // A conversion that is malformed, or has no argument to suit it, is shown as it was written.
-static void print_record(const struct printer *printer, const struct printf_entry *entry, const uint8_t *data)
+static void print_record(const struct printer *printer, const struct printf_format *entry, const uint8_t *data)
 {
     const char *next = entry->text;
     for (uint32_t argument = 0; *next;) {
@@ -140,14 +140,14 @@ static void print_record(const struct printer *printer, const struct printf_entr
     }
 }
 
-bool format_printf_buffer(struct bytes *text, const struct printf_entry *entries, uint32_t entry_count,
+bool format_printf_buffer(struct bytes *text, const struct printf_format *entries, uint32_t entry_count,
                           const uint8_t *buffer, size_t size, struct diagnostics *diagnostics)
 {
     const struct printer printer = {text, entries, entry_count};
     uint64_t claimed = size < WORD ? 0 : (load_unsigned(buffer, WORD) + 1) * WORD;
     uint64_t end = claimed < size ? claimed : size;
     for (uint64_t position = WORD; position + WORD <= end;) {
-        const struct printf_entry *entry = find_entry(&printer, buffer + position);
+        const struct printf_format *entry = find_entry(&printer, buffer + position);
         if (!entry)
             return report_error(diagnostics, "the printf buffer holds a record that matches no format");
         uint64_t record_size = WORD;
@@ -162,4 +162,14 @@ bool format_printf_buffer(struct bytes *text, const struct printf_entry *entries
         bytes_printf(&diagnostics->text, "warning: the printf buffer of %zu bytes was too small, and output was lost\n",
                      size);
     return true;
+}
+
+bool collect_printed(struct call *call, const struct printf_format *entries, uint32_t entry_count,
+                     const uint8_t *buffer, size_t size, struct outcome *outcome)
+{
+    struct bytes text = {.arena = &call->scratch};
+    bool is_formatted = format_printf_buffer(&text, entries, entry_count, buffer, size, &call->diagnostics);
+    outcome->printed = bytes_text(&text);
+    outcome->printed_size = text.size;
+    return is_formatted;
 }

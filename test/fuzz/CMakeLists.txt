@@ -11,4 +11,5 @@ add_dependencies(check fuzz_host)
 
 aclc_fuzz_target(fuzz-clause clause.c bifrost/isa/*/*.c)
 aclc_fuzz_target(fuzz-binary binary.c bifrost/isa/*/*.c bifrost/sim/*.c runtime/mali/*.c
-  runtime/device.c runtime/image.c runtime/printf.c runtime/scalar.c -lm)
+  runtime/call.c runtime/device.c runtime/heap.c runtime/launch.c runtime/memory.c runtime/printf.c runtime/queue.c
+  runtime/transfer.c interface/*.c -lm)

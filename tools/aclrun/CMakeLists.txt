@@ -1,7 +1,7 @@
 find_package(PNG REQUIRED)
 include(GNUInstallDirs)
 
-add_executable(aclrun arguments.c command.c formats.c main.c program.c report.c)
+add_executable(aclrun arguments.c command.c formats.c launches.c main.c program.c report.c system_opencl.c types.c)
 target_link_libraries(aclrun PRIVATE aclc_runtime PNG::PNG)
 
 # The compiler's library is large, so aclrun opens it only to run a .cl file.

@@ -15,12 +15,12 @@ struct keyword {
 };
 
 static const struct keyword image_types[] = {
-    {"image1d", IMAGE_TYPE_1D},
-    {"image1d_array", IMAGE_TYPE_1D_ARRAY},
-    {"image1d_buffer", IMAGE_TYPE_1D_BUFFER},
-    {"image2d", IMAGE_TYPE_2D},
-    {"image2d_array", IMAGE_TYPE_2D_ARRAY},
-    {"image3d", IMAGE_TYPE_3D},
+    {"image1d", IMAGE_1D},
+    {"image1d_array", IMAGE_1D_ARRAY},
+    {"image1d_buffer", IMAGE_1D_BUFFER},
+    {"image2d", IMAGE_2D},
+    {"image2d_array", IMAGE_2D_ARRAY},
+    {"image3d", IMAGE_3D},
     {0},
 };
 static const struct keyword channel_orders[] = {
@@ -51,7 +51,8 @@ struct parser {
     uint32_t position;
     const char *text; // the whole ARG
     char *rest;       // a copy that is cut up as it is read; null once it is used up
-    struct launch_argument *argument;
+    const struct step *step;
+    struct step_argument *argument;
 };
 
 static bool refuse(const struct parser *parser, const char *reason)
@@ -92,13 +93,6 @@ static const struct scalar_type *find_type(const struct parser *parser, const ch
     return type;
 }
 
-// The type of the scalars in "float", "uint4" or "short2*"; null for anything else.
-static const struct scalar_type *lane_type(const char *name, const char **suffix)
-{
-    *suffix = name + strcspn(name, "0123456789*");
-    return scalar_type_named(name, (size_t)(*suffix - name));
-}
-
 static bool parse_values(struct parser *parser, const struct scalar_type *type, struct bytes *data)
 {
     do {
@@ -119,18 +113,19 @@ static uint64_t product(uint64_t factor, const uint32_t *numbers, uint32_t count
 
 static uint64_t image_size(const struct image *image)
 {
-    return product(texel_size(image), (uint32_t[]){image->width, image->height, image->depth, image->layers}, 4);
+    return product(image_texel_size(image->format),
+                   (uint32_t[]){image->width, image->height, image->depth, image->layers}, 4);
 }
 
 static struct storage *new_storage(const struct parser *parser, const char *path)
 {
     struct command *command = parser->command;
     struct storage *storage = arena_new(command->arena, struct storage);
-    *storage = (struct storage){.path = path, .name = path, .npy_header.arena = command->arena};
+    *storage = (struct storage){.path = path, .name = path, .npy_header.arena = command->arena, .step = parser->step};
     if (path)
         storage->format = format_of_path(path);
     else
-        storage->buffer.is_output = true;
+        storage->is_output = true;
     return storage;
 }
 
@@ -144,14 +139,16 @@ static struct storage *find_storage(const struct command *command, const char *p
 
 static bool add_storage(const struct parser *parser, struct storage *storage)
 {
-    if (!storage->buffer.size)
+    if (storage->format == FORMAT_NPZ)
+        return refuse(parser, "an .npz is an archive of several arrays: use an .npy, as from numpy.save()");
+    if (!storage->size)
         return refuse(parser, "a buffer cannot be empty; pass null instead");
-    if (storage->buffer.size > LARGEST_FILE)
+    if (storage->size > LARGEST_FILE)
         return refuse(parser, "a buffer must be smaller than 4 GiB");
-    if (!storage->buffer.data)
-        storage->buffer.data = arena_allocate(parser->command->arena, storage->buffer.size);
+    if (!storage->data)
+        storage->data = arena_allocate(parser->command->arena, storage->size);
     vector_push(parser->command->arena, &parser->command->storages, storage);
-    parser->argument->buffer = &storage->buffer;
+    parser->argument->storage = storage;
     return true;
 }
 
@@ -164,8 +161,10 @@ static bool parse_input(struct parser *parser, bool is_output)
         if (!read_storage(parser->command, storage) || !add_storage(parser, storage))
             return false;
     }
-    storage->buffer.is_output |= is_output;
-    parser->argument->buffer = &storage->buffer;
+    if (storage->step == parser->step && !storage->is_read && is_same_file(path, path))
+        return refuse(parser, "an earlier out: would zero this file before it is read; use inout: for both");
+    storage->is_output |= is_output;
+    parser->argument->storage = storage;
     return true;
 }
 
@@ -174,7 +173,7 @@ static bool parse_array_size(const struct parser *parser, const char *text, stru
     uint32_t shape[MOST_DIMENSIONS], dimensions = parse_numbers(text, 'x', shape, MOST_DIMENSIONS);
     if (!dimensions)
         return refuse(parser, "its size is not a number below 2^32");
-    storage->buffer.size = product(storage->type ? storage->type->size : 1, shape, dimensions);
+    storage->size = product(storage->type ? storage->type->size : 1, shape, dimensions);
     if (storage->format == FORMAT_NPY)
         make_npy_header(storage, shape, dimensions);
     return true;
@@ -186,7 +185,7 @@ static bool parse_picture_size(const struct parser *parser, const char *text, st
     if (parse_numbers(text, 'x', size, 2) != 2)
         return refuse(parser, "a PNG's size is WIDTHxHEIGHT");
     storage->picture = png_shape(size[0], size[1]);
-    storage->buffer.size = image_size(&storage->picture);
+    storage->size = image_size(&storage->picture);
     return true;
 }
 
@@ -208,27 +207,18 @@ static struct storage *parse_sized_output(struct parser *parser)
                                                                                                           : NULL;
 }
 
-static const struct scalar_type *channel_scalar(enum channel_type type)
-{
-    bool is_signed = type <= CHANNEL_SNORM_INT16 || (type >= CHANNEL_SIGNED_INT8 && type <= CHANNEL_SIGNED_INT32);
-    return scalar_type_of(type >= CHANNEL_HALF_FLOAT ? SCALAR_FLOAT
-                          : is_signed                ? SCALAR_SIGNED
-                                                     : SCALAR_UNSIGNED,
-                          channel_size(type));
-}
-
 static struct storage *parse_image_output(struct parser *parser)
 {
     const struct image *image = &parser->argument->image;
     struct storage *storage = new_storage(parser, all_the_rest(parser));
     uint32_t planes = image->depth * image->layers;
-    uint32_t shape[] = {planes, image->height, image->width, channel_count(image->order)};
-    storage->type = channel_scalar(image->channel_type);
-    storage->buffer.size = image_size(image);
+    uint32_t shape[] = {planes, image->height, image->width, image_channel_count(image->format.order)};
+    storage->type = channel_scalar(image->format.type);
+    storage->size = image_size(image);
     storage->picture = png_shape(image->width, image->height * planes);
     if (storage->format == FORMAT_NPY)
         make_npy_header(storage, shape + (planes == 1), 4 - (planes == 1));
-    if (storage->format == FORMAT_PNG && image_size(&storage->picture) != storage->buffer.size) {
+    if (storage->format == FORMAT_PNG && image_size(&storage->picture) != storage->size) {
         refuse(parser, "a PNG holds four 8-bit channels");
         return NULL;
     }
@@ -237,16 +227,17 @@ static struct storage *parse_image_output(struct parser *parser)
 
 static bool parse_output(struct parser *parser)
 {
-    struct storage *storage = (parser->argument->image.type ? parse_image_output : parse_sized_output)(parser);
+    struct storage *storage =
+        (parser->argument->passed.kind == ARGUMENT_IMAGE ? parse_image_output : parse_sized_output)(parser);
     if (!storage)
         return false;
-    storage->buffer.is_output = true;
+    storage->is_output = true;
     struct storage *earlier = find_storage(parser->command, storage->path);
     if (!earlier)
         return add_storage(parser, storage);
-    if (!earlier->buffer.is_output || earlier->buffer.size != storage->buffer.size)
+    if (!earlier->is_output || earlier->size != storage->size)
         return refuse(parser, "an earlier argument names the same file; use inout: to share its buffer");
-    parser->argument->buffer = &earlier->buffer;
+    parser->argument->storage = earlier;
     return true;
 }
 
@@ -261,8 +252,9 @@ static bool parse_inline_buffer(struct parser *parser, bool has_values)
         return parse_array_size(parser, all_the_rest(parser), storage) && add_storage(parser, storage);
     if (!parse_values(parser, storage->type, &data))
         return false;
-    storage->buffer.data = data.data;
-    storage->buffer.size = data.size;
+    storage->must_match = true;
+    storage->data = data.data;
+    storage->size = data.size;
     return add_storage(parser, storage);
 }
 
@@ -281,11 +273,11 @@ static bool parse_extent(struct parser *parser, struct image *image)
 {
     uint32_t *extents[3] = {&image->width}, count = 1, numbers[3];
     image->height = image->depth = image->layers = 1;
-    if (image->type == IMAGE_TYPE_2D || image->type == IMAGE_TYPE_2D_ARRAY || image->type == IMAGE_TYPE_3D)
+    if (image_dimensions(image->shape) > 1)
         extents[count++] = &image->height;
-    if (image->type == IMAGE_TYPE_3D)
+    if (image->shape == IMAGE_3D)
         extents[count++] = &image->depth;
-    if (image->type == IMAGE_TYPE_1D_ARRAY || image->type == IMAGE_TYPE_2D_ARRAY)
+    if (image_is_array(image->shape))
         extents[count++] = &image->layers;
     if (parse_numbers(next_field(parser, ":"), 'x', numbers, count) != count)
         return refuse(parser, arena_printf(parser->command->arena, "this image's size looks like %.*s",
@@ -303,22 +295,22 @@ static bool parse_image(struct parser *parser, const char *kind)
         !find_keyword(parser, channel_orders, next_field(parser, ":"), &order) ||
         !find_keyword(parser, channel_types, next_field(parser, ":"), &channel_type))
         return false;
-    *image = (struct image){.type = type, .order = order, .channel_type = channel_type};
-    if (order == ORDER_BGRA && channel_type != CHANNEL_UNORM_INT8)
+    *image = (struct image){.shape = type, .format = {order, channel_type}};
+    if (!image_format_is_known(image->format))
         return refuse(parser, "bgra needs unorm_int8");
     if (!parse_extent(parser, image) || !parse_buffer(parser, next_field(parser, ":")))
         return false;
-    struct storage *storage = storage_of(parser->argument->buffer);
+    struct storage *storage = parser->argument->storage;
     if (!storage->type)
-        storage->type = channel_scalar(image->channel_type);
-    return storage->buffer.size == image_size(image) ||
+        storage->type = channel_scalar(image->format.type);
+    return storage->size == image_size(image) ||
            refuse(parser, arena_printf(parser->command->arena, "the image takes %ju bytes, but its data has %zu",
-                                       (uintmax_t)image_size(image), storage->buffer.size));
+                                       (uintmax_t)image_size(image), storage->size));
 }
 
 static bool parse_sampler(struct parser *parser)
 {
-    uint32_t *mask = &parser->argument->sampler, mode;
+    uint32_t *mask = &parser->argument->passed.sampler, mode;
     while (parser->rest) {
         if (!find_keyword(parser, sampler_modes, next_field(parser, ","), &mode))
             return false;
@@ -345,8 +337,9 @@ static bool parse_value(struct parser *parser, const struct scalar_type *type, c
         return refuse(parser, arena_printf(data.arena, "expected %zu value%s", count, count == 1 ? "" : "s"));
     if (type && count == 3)
         bytes_extend(&data, type->size);
-    parser->argument->value = data.data;
-    parser->argument->size = data.size;
+    parser->argument->type = type;
+    parser->argument->passed.value = data.data;
+    parser->argument->passed.size = data.size;
     return true;
 }
 
@@ -355,28 +348,28 @@ static bool parse_local(struct parser *parser)
     uint32_t size = 0;
     if (!parse_numbers(all_the_rest(parser), 0, &size, 1) || !size)
         return refuse(parser, "expected a number of bytes, at least 1");
-    parser->argument->size = size;
+    parser->argument->passed.size = size;
     return true;
 }
 
 static bool parse_argument(struct parser *parser)
 {
-    enum parameter_kind *kind = &parser->argument->kind;
+    enum argument_kind *kind = &parser->argument->passed.kind;
     const char *word = next_field(parser, ":"), *lanes;
     const struct scalar_type *type = lane_type(word, &lanes);
     if (type || !strcmp(word, "hex"))
-        *kind = PARAMETER_VALUE;
+        *kind = ARGUMENT_VALUE;
     else if (!strcmp(word, "local"))
-        *kind = PARAMETER_LOCAL;
+        *kind = ARGUMENT_LOCAL;
     else if (!strcmp(word, "sampler"))
-        *kind = PARAMETER_SAMPLER;
+        *kind = ARGUMENT_SAMPLER;
     else
-        *kind = strncmp(word, "image", 5) ? PARAMETER_BUFFER : PARAMETER_IMAGE;
+        *kind = strncmp(word, "image", 5) ? ARGUMENT_GLOBAL : ARGUMENT_IMAGE;
     switch (*kind) {
-    case PARAMETER_VALUE: return parse_value(parser, type, lanes);
-    case PARAMETER_LOCAL: return parse_local(parser);
-    case PARAMETER_SAMPLER: return parse_sampler(parser);
-    case PARAMETER_IMAGE: return parse_image(parser, word);
+    case ARGUMENT_VALUE: return parse_value(parser, type, lanes);
+    case ARGUMENT_LOCAL: return parse_local(parser);
+    case ARGUMENT_SAMPLER: return parse_sampler(parser);
+    case ARGUMENT_IMAGE: return parse_image(parser, word);
     default: return !strcmp(parser->text, "null") || parse_buffer(parser, word);
     }
 }
@@ -386,37 +379,17 @@ bool load_arguments(struct command *command)
     vector_for_each (step, &command->steps) {
         struct launch *launch = &step->launch;
         launch->argument_count = step->argument_texts.count;
-        launch->arguments = arena_array(command->arena, struct launch_argument, launch->argument_count);
+        step->arguments = arena_array(command->arena, struct step_argument, launch->argument_count);
         for (uint32_t i = 0; i < launch->argument_count; i++) {
             const char *text = step->argument_texts.items[i];
-            struct parser parser = {command, i, text, arena_printf(command->arena, "%s", text), &launch->arguments[i]};
+            struct parser parser = {
+                command, i, text, arena_printf(command->arena, "%s", text), step, &step->arguments[i]};
             if (!parse_argument(&parser))
                 return false;
         }
     }
     vector_for_each (storage, &command->storages)
-        if ((*storage)->path && (*storage)->buffer.is_output && is_same_file((*storage)->path, command->path))
+        if ((*storage)->path && (*storage)->is_output && is_same_file((*storage)->path, command->path))
             return report_error(command->diagnostics, "the output '%s' would overwrite the program", (*storage)->path);
     return true;
-}
-
-void fit_arguments(struct arena *arena, struct launch *launch, const struct kernel_interface *kernel)
-{
-    for (uint32_t i = 0; i < MIN(launch->argument_count, kernel->parameter_count); i++) {
-        struct launch_argument *argument = &launch->arguments[i];
-        const struct parameter *parameter = &kernel->parameters[i];
-        if (!argument->buffer)
-            continue;
-        struct storage *storage = storage_of(argument->buffer);
-        if (storage->format == FORMAT_PNG && argument->kind == PARAMETER_BUFFER && parameter->kind == PARAMETER_IMAGE) {
-            argument->kind = PARAMETER_IMAGE;
-            argument->image = storage->picture;
-        }
-        if (!storage->type && storage->format == FORMAT_PNG)
-            storage->type = scalar_type_of(SCALAR_UNSIGNED, 1);
-        else if (!storage->type && parameter->type_name)
-            storage->type = lane_type(parameter->type_name, &(const char *){NULL});
-        if (!storage->name)
-            storage->name = parameter->name ? parameter->name : arena_printf(arena, "argument %u", i + 1);
-    }
 }

@@ -20,7 +20,7 @@ const char usage[] = "Usage: aclrun FILE [OPTION...] --global X[,Y[,Z]] ARG... [
                      "  --then              start another launch, with its own options and ARGs\n"
                      "\n"
                      "Where it runs:\n"
-                     "  --device NAME[:N]   vulkan, sim, mali or opencl\n"
+                     "  --device NAME[:N]   vulkan, sim, mali or opencl; sim:g72 names a GPU\n"
                      "  --options TEXT      build options for a .cl file\n"
                      "  --compare [A,]B     run a .cl file on two devices, and show where results differ\n"
                      "  --ulp N             let compared floating-point results differ by N ulp\n"
@@ -96,11 +96,10 @@ static bool parse_size(struct command *command, const char *option, const char *
 static bool parse_device(struct command *command, const char *text, struct device_choice *choice)
 {
     size_t length = strcspn(text, ":");
-    *choice = (struct device_choice){0};
+    *choice = (struct device_choice){.detail = text[length] ? text + length + 1 : NULL};
     for (; choice->kind < DEVICE_KIND_COUNT; choice->kind++)
         if (strlen(device_kind_names[choice->kind]) == length &&
-            !strncmp(text, device_kind_names[choice->kind], length) &&
-            (!text[length] || parse_numbers(text + length + 1, 0, &choice->index, 1)))
+            !strncmp(text, device_kind_names[choice->kind], length) && !strpbrk(text, ", "))
             return true;
     return report_error(command->diagnostics, "unknown device '%s': choose vulkan, sim, mali or opencl", text);
 }

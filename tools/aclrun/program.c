@@ -21,19 +21,22 @@ struct compiler_functions {
 
 enum program_kind { PROGRAM_SOURCE, PROGRAM_SPIRV, PROGRAM_BIFROST };
 
-struct device *open_device(const struct command *command, struct diagnostics *diagnostics, struct device_choice choice)
+uint32_t open_devices(const struct command *command, struct device_choice choice, struct device **devices,
+                      uint32_t most, struct device_error *error)
 {
-    static struct device *(*const openers[])(const struct device_request *) = {
-        [DEVICE_VULKAN] = open_vulkan_device,
-        [DEVICE_SIMULATOR] = open_simulator_device,
-        [DEVICE_MALI] = open_mali_device,
-        [DEVICE_OPENCL] = open_opencl_device,
-    };
-    return openers[choice.kind](&(struct device_request){.arena = command->arena,
-                                                         .diagnostics = diagnostics,
-                                                         .index = choice.index,
-                                                         .table_error = command->table_error,
-                                                         .tuple_limit = command->tuple_limit});
+    if (choice.kind == DEVICE_OPENCL)
+        return open_system_opencl(choice.detail, devices, most, error);
+    struct device_settings settings = {
+        .takes_any_gpu = true, .table_error = command->table_error, .tuple_limit = command->tuple_limit};
+    const char *kind = device_kind_names[choice.kind];
+    return devices_open(choice.detail ? arena_printf(command->arena, "%s:%s", kind, choice.detail) : kind, &settings,
+                        devices, most, error);
+}
+
+bool pass_on(struct command *command, const char *text)
+{
+    bytes_printf(&command->diagnostics->text, "%s", text);
+    return false;
 }
 
 // The name counts too, so that a damaged binary is refused as one and not read as source.
@@ -82,63 +85,105 @@ bool read_program(struct command *command, struct program_source *source)
 }
 
 // What the launches call for, so that source runs with no flag from the user.
-static const char *implied_options(const struct command *command, enum device_kind kind, const struct device *device)
+static unsigned needs_of(const struct command *command, enum device_kind kind)
 {
-    bool is_vulkan = kind == DEVICE_VULKAN, has_offset = false, is_uniform = true;
+    static const char *const float_options[] = {"-fp16", "-fp64", "-denorm-", "-rounding-mode-"};
+    unsigned needs = 0;
     vector_for_each (step, &command->steps)
         for (int axis = 0; axis < 3; axis++) {
             uint32_t global = step->launch.global_size[axis], local = MAX(step->launch.local_size[axis], 1);
-            has_offset |= step->launch.global_offset[axis] != 0;
-            is_uniform &= global % local == 0 && !(is_vulkan && global / local > PORTABLE_GROUP_COUNT);
+            if (step->launch.global_offset[axis])
+                needs |= NEED_OFFSET;
+            if (global % local || (kind == DEVICE_VULKAN && global / local > PORTABLE_GROUP_COUNT))
+                needs |= NEED_NON_UNIFORM;
         }
-    struct bytes options = {.arena = command->arena};
-    if (!is_uniform)
-        bytes_printf(&options, " -cl-arm-non-uniform-work-group-size");
-    if (is_vulkan)
-        bytes_printf(&options, " -cl-kernel-arg-info%s", has_offset ? " -global-offset" : "");
-    if (kind == DEVICE_MALI)
-        bytes_printf(&options, " --gpu %s", mali_device_gpu(device));
-    if (kind == DEVICE_SIMULATOR && command->shows_profile)
-        bytes_printf(&options, " -g");
-    return bytes_text(&options);
+    for (size_t i = 0; i < COUNT_OF(float_options); i++)
+        if (strstr(command->build_options, float_options[i]))
+            needs |= NEED_OWN_FLOAT_MODES;
+    return needs;
 }
 
-static bool compile(struct command *command, enum device_kind kind, const struct device *device,
-                    struct program_source *source)
+// Returns null, having said why, if the device cannot meet the needs.
+static const struct aclc_result *compile(struct command *command, const struct compiler_functions *compiler,
+                                         struct device *device, const struct program_source *source, unsigned needs)
+{
+    enum device_kind kind = device_info(device)->kind;
+    struct device_error error;
+    const char *options = device_compiler_options(device, needs, &error);
+    if (!options) {
+        pass_on(command, error.text);
+        return NULL;
+    }
+    return compiler->aclc_compile(&(struct aclc_request){
+        .target = kind == DEVICE_VULKAN ? ACLC_VULKAN : ACLC_BIFROST,
+        .flags = command->diagnostics->colour ? ACLC_COLOUR : 0,
+        .options =
+            arena_printf(command->arena, "%s%s %s", options,
+                         kind == DEVICE_SIMULATOR && command->shows_profile ? " -g" : "", command->build_options),
+        .sources = &(struct aclc_file){source->name, source->data, source->size},
+        .source_count = 1,
+    });
+}
+
+static bool load_binary(struct command *command, struct device *device, const struct program_source *source,
+                        struct loaded_program *loaded)
+{
+    struct device_error error;
+    loaded->program = program_load(device, source, &error);
+    if (!loaded->program)
+        return pass_on(command, error.text);
+    const struct device_kernel *kernels = program_kernels(loaded->program, &loaded->kernel_count);
+    loaded->signatures = arena_array(command->arena, struct signature, loaded->kernel_count);
+    for (uint32_t i = 0; i < loaded->kernel_count; i++)
+        loaded->signatures[i] = kernels[i].signature;
+    return true;
+}
+
+// Logical addressing makes faster code, so device addresses are used only by a program that needs them.
+static bool load_source(struct command *command, struct device *device, const struct program_source *source,
+                        struct loaded_program *loaded)
 {
     static const char *const names[] = {COMPILER_FUNCTIONS(LIBRARY_NAME) NULL};
     struct compiler_functions compiler;
     if (!load_library(ACLRUN_COMPILER, names, &compiler, command->diagnostics))
         return false;
-    const struct aclc_result *result = compiler.aclc_compile(&(struct aclc_request){
-        .target = kind == DEVICE_VULKAN ? ACLC_VULKAN : ACLC_BIFROST,
-        .flags = command->diagnostics->colour ? ACLC_COLOUR : 0,
-        .options =
-            arena_printf(command->arena, "%s %s", implied_options(command, kind, device), command->build_options),
-        .sources = &(struct aclc_file){source->name, source->data, source->size},
-        .source_count = 1,
-    });
-    bytes_printf(&command->diagnostics->text, "%s", result->log);
-    bool has_binary = result->succeeded && result->kernel_count && result->output_count;
-    if (has_binary) {
-        source->data = arena_copy(command->arena, result->outputs[0].data, result->outputs[0].size);
-        source->size = result->outputs[0].size;
-    } else if (result->succeeded) {
-        report_error(command->diagnostics, "these --options make no binary to run");
+    unsigned needs = needs_of(command, device_info(device)->kind);
+    const struct aclc_result *result = compile(command, &compiler, device, source, needs);
+    if (result && result->needs_device_addresses && device_info(device)->has_device_addresses) {
+        compiler.aclc_free_result(result);
+        result = compile(command, &compiler, device, source, needs | NEED_DEVICE_ADDRESSES);
     }
+    if (!result)
+        return false;
+    pass_on(command, result->log);
+    struct location file = {.file = source->name};
+    if (result->succeeded && result->needs_device_addresses)
+        report_warning_at(command->diagnostics, file,
+                          "%s has no device addresses, so an address that one launch stores means nothing to another",
+                          device_info(device)->name);
+    bool has_binary = result->succeeded && result->kernel_count && result->output_count;
+    if (result->succeeded && !has_binary)
+        report_error_at(command->diagnostics, file, "there is no kernel, or these --options make no binary to run");
+    // The user's options may ask for what the device lacks.
+    bool is_loaded = has_binary && load_binary(command, device,
+                                               &(struct program_source){.name = source->name,
+                                                                        .data = result->outputs[0].data,
+                                                                        .size = result->outputs[0].size,
+                                                                        .is_trusted = !*command->build_options},
+                                               loaded);
     compiler.aclc_free_result(result);
-    return has_binary;
+    return is_loaded;
 }
 
-struct device_program *load_program(struct command *command, enum device_kind kind, struct device *device,
-                                    const struct program_source *source)
+bool load_program(struct command *command, struct device *device, const struct program_source *source,
+                  struct loaded_program *loaded)
 {
-    struct program_source loaded = *source;
-    if (kind == DEVICE_OPENCL)
-        loaded.build_options =
+    struct program_source given = *source;
+    if (device_info(device)->kind == DEVICE_OPENCL)
+        given.build_options =
             arena_printf(command->arena, "-I \"%s\" %s", dirname(arena_printf(command->arena, "%s", source->name)),
                          command->build_options);
-    else if (kind_of(source) == PROGRAM_SOURCE && !compile(command, kind, device, &loaded))
-        return NULL;
-    return device->load(device, &loaded);
+    else if (kind_of(source) == PROGRAM_SOURCE)
+        return load_source(command, device, source, loaded);
+    return load_binary(command, device, &given, loaded);
 }

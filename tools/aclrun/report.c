@@ -10,29 +10,28 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINE_WIDTH = 100, SHOWN_DIFFERENCES = 8 };
+enum { LINE_WIDTH = 100, SHOWN_DIFFERENCES = 8, MOST_DEVICES = 64 };
 
 void list_devices(const struct command *command)
 {
-    struct arena *arena = command->arena;
-    struct diagnostics ignored = {.text.arena = arena};
-    for (enum device_kind kind = 0; kind < DEVICE_KIND_COUNT; kind++)
-        for (uint32_t index = 0; index == 0 || kind != DEVICE_SIMULATOR; index++) {
-            struct device *device = open_device(command, &ignored, (struct device_choice){kind, index});
-            if (!device)
-                break;
-            const char *name = device_kind_names[kind];
-            printf("%-10s%s\n", index ? arena_printf(arena, "%s:%u", name, index) : name, device->name);
-            device->close(device);
+    for (enum device_kind kind = 0; kind < DEVICE_KIND_COUNT; kind++) {
+        struct device *devices[MOST_DEVICES];
+        struct device_error error;
+        uint32_t count = open_devices(command, (struct device_choice){kind, NULL}, devices, MOST_DEVICES, &error);
+        for (uint32_t i = 0; i < count; i++) {
+            const struct device_info *info = device_info(devices[i]);
+            printf("%-10s%s\n", i ? info->choice : device_kind_names[kind], info->name);
+            device_release(devices[i]);
         }
+    }
 }
 
 // A buffer of unknown type is shown as words if it can be.
 static const struct scalar_type *element_type(const struct storage *storage)
 {
-    if (storage->type && storage->buffer.size % storage->type->size == 0)
+    if (storage->type && storage->size % storage->type->size == 0)
         return storage->type;
-    return scalar_type_of(SCALAR_UNSIGNED, storage->buffer.size % 4 ? 1 : 4);
+    return scalar_type_of(SCALAR_UNSIGNED, storage->size % 4 ? 1 : 4);
 }
 
 static const char *element_text(struct bytes *scratch, const struct storage *storage, const uint8_t *element)
@@ -51,8 +50,8 @@ void print_storage(struct arena *arena, const struct storage *storage)
     struct bytes scratch = {.arena = arena};
     uint32_t size = element_type(storage)->size;
     int column = printf("%s:", storage->name);
-    for (size_t offset = 0; offset < storage->buffer.size; offset += size) {
-        const char *text = element_text(&scratch, storage, storage->buffer.data + offset);
+    for (size_t offset = 0; offset < storage->size; offset += size) {
+        const char *text = element_text(&scratch, storage, storage->data + offset);
         if (column + 1 + (int)scratch.size > LINE_WIDTH)
             column = printf("\n  [%zu]", offset / size) - 1;
         column += printf(" %s", text);
@@ -87,9 +86,9 @@ bool compare_storage(const struct command *command, const struct storage *storag
 {
     struct bytes first = {.arena = command->arena}, second = {.arena = command->arena};
     const struct scalar_type *type = element_type(storage);
-    size_t count = storage->buffer.size / type->size, differences = 0;
+    size_t count = storage->size / type->size, differences = 0;
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *a = storage->buffer.data + i * type->size, *b = other + i * type->size;
+        const uint8_t *a = storage->data + i * type->size, *b = other + i * type->size;
         if (agree(type, a, b, command->ulp_tolerance) || ++differences > SHOWN_DIFFERENCES)
             continue;
         printf("%s[%zu]: %s on %s, %s on %s", storage->name, i, element_text(&first, storage, a),
@@ -139,19 +138,20 @@ static const char *source_line(struct arena *arena, struct listing *listing, con
     return arena_string(arena, listing->next, strcspn(listing->next, "\r\n"));
 }
 
-void print_profile(struct arena *arena, struct launch_result *result)
+void print_profile(struct arena *arena, const struct outcome *outcome)
 {
     struct listing listing = {.file = ""};
     uint64_t tuples = 0, accesses = 0, cache_lines = 0;
-    if (result->profile.count)
-        qsort(result->profile.items, result->profile.count, sizeof *result->profile.items, compare_lines);
-    vector_for_each (line, &result->profile) {
+    VECTOR(struct profile_line) lines = {.count = outcome->profile_count};
+    lines.items = arena_copy(arena, outcome->profile, lines.count * sizeof *lines.items);
+    qsort(lines.items, lines.count, sizeof *lines.items, compare_lines);
+    vector_for_each (line, &lines) {
         tuples += line->tuples;
         accesses += line->accesses;
         cache_lines += line->cache_lines;
     }
     printf("%12s %6s %10s %11s %6s\n", "tuples", "share", "accesses", "cache_lines", "line");
-    vector_for_each (line, &result->profile) {
+    vector_for_each (line, &lines) {
         const char *text = *file_of(line) ? source_line(arena, &listing, line) : "(no source line)";
         printf("%12" PRIu64 " %5.1f%% %10" PRIu64 " %11" PRIu64 " %6u  %s\n", line->tuples,
                100.0 * (double)line->tuples / (double)MAX(tuples, 1), line->accesses, line->cache_lines, line->line,

@@ -6,4 +6,4 @@ aclc_component(bifrost_isa
     check/check_clause.c check/check_flow.c check/check_scoreboard.c check/rules.c
     file/binary.c file/note.c
     text/print.c text/print_binary.c
-  USES aclc_support)
+  USES aclc_interface)

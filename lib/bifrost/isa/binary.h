@@ -4,39 +4,9 @@
 #define ACLC_BIFROST_ISA_BINARY_H
 
 #include "bifrost/isa/gpu.h"
-#include "support/diagnostics.h"
+#include "interface/printf.h"
+#include "interface/signature.h"
 #include "support/vector.h"
-
-enum bi_argument_kind {
-    BI_ARGUMENT_VALUE,
-    BI_ARGUMENT_GLOBAL,
-    BI_ARGUMENT_CONSTANT,
-    BI_ARGUMENT_LOCAL,
-    BI_ARGUMENT_IMAGE,
-    BI_ARGUMENT_SAMPLER,
-    BI_ARGUMENT_KIND_COUNT
-};
-
-enum bi_image_shape {
-    BI_IMAGE_1D,
-    BI_IMAGE_1D_ARRAY,
-    BI_IMAGE_1D_BUFFER,
-    BI_IMAGE_2D,
-    BI_IMAGE_2D_ARRAY,
-    BI_IMAGE_3D,
-    BI_IMAGE_SHAPE_COUNT
-};
-
-enum bi_image_access { BI_IMAGE_READ_ONLY, BI_IMAGE_WRITE_ONLY, BI_IMAGE_READ_WRITE, BI_IMAGE_ACCESS_COUNT };
-
-struct bi_argument {
-    const char *name;
-    const char *type_name; // without typedefs: "float4*"
-    uint32_t kind;
-    uint32_t size, alignment; // of a value, or of what a pointer points to
-    uint32_t used_size;       // `size`, less the padding of a 3-vector
-    uint32_t image_shape, image_access;
-};
 
 // What the loader can copy. Each is a little-endian number of 8 bytes unless noted, so 32-bit code takes the first 4.
 enum bi_uniform_source {
@@ -104,18 +74,12 @@ struct bi_kernel {
     uint32_t required_local_size[3];   // zeros when any size will do
     // The uniform block lies in global memory, aligned to 128 bytes. Its first push_words words are also the uniforms.
     uint32_t uniform_block_size, push_words;
-    VECTOR(struct bi_argument) arguments;
+    VECTOR(struct argument) arguments; // the file keeps no qualifiers, and types only without their typedefs
     VECTOR(struct bi_uniform) uniforms;
     // The descriptor tables: for each index, the image argument or sampler that it describes.
     VECTOR(uint32_t) attributes, textures;
     VECTOR(struct bi_sampler) samplers;
     VECTOR(struct bi_line) lines;
-};
-
-// Its id in the printf buffer is its position.
-struct bi_printf_format {
-    const char *text;
-    VECTOR(uint32_t) argument_sizes;
 };
 
 struct bi_data {
@@ -129,7 +93,7 @@ struct bi_binary {
     struct bi_data constant_data;
     struct bi_data global_data;  // program-scope variables, which keep their values between launches
     uint32_t printf_buffer_size; // 0 if nothing prints
-    VECTOR(struct bi_printf_format) printf_formats;
+    VECTOR(struct printf_format) printf_formats;
     VECTOR(const char *) files;
 };
 

@@ -14,7 +14,6 @@ extern const struct bi_modifier_name bi_modifier_names[]; // up to one whose tex
 extern const char *const bi_swizzle_names[BI_SWIZZLE_COUNT];
 extern const char *const bi_message_names[BI_MESSAGE_COUNT];
 extern const char *const bi_flow_names[8];
-extern const char *const bi_argument_kind_names[BI_ARGUMENT_KIND_COUNT];
 extern const char *const bi_uniform_source_names[BI_UNIFORM_SOURCE_COUNT];
 
 // "FADD.f32.rtz"

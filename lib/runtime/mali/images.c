@@ -1,12 +1,12 @@
-// Writes a launch's attribute, texture and sampler descriptors. Images are linear, with padded rows.
+// Writes a launch's attribute, texture and sampler descriptors. Images are linear.
 #include "runtime/mali/loader.h"
 #include "support/numbers.h"
 
 #include <string.h>
 
-uint64_t mali_row_stride(const struct image *image)
+static const struct device_image *image_at(const struct mali_launch *launch, uint32_t position)
 {
-    return align_up((uint64_t)texel_size(image) * image->width, BI_IMAGE_ALIGNMENT);
+    return launch->request->arguments[position].image;
 }
 
 static uint32_t channel_order(enum channel_order order, unsigned architecture)
@@ -29,14 +29,13 @@ static enum bi_channel_type channel_type(enum channel_type type)
     return type <= CHANNEL_SIGNED_INT32 || type == CHANNEL_HALF_FLOAT ? BI_CHANNEL_SINT : BI_CHANNEL_UINT;
 }
 
-static uint32_t pixel_format(const struct mali_launch *launch, const struct image *image)
+static uint32_t pixel_format(const struct mali_launch *launch, struct image_format format)
 {
-    uint32_t size = image->channel_type >= CHANNEL_HALF_FLOAT
-                        ? BI_CHANNEL_FLOAT
-                        : BI_CHANNEL_8 + ceil_log2(channel_size(image->channel_type));
-    return channel_order(image->order, launch->program->binary.gpu->architecture) | size << BI_FORMAT_SIZE_SHIFT |
-           (channel_count(image->order) - 1) << BI_FORMAT_COUNT_SHIFT |
-           channel_type(image->channel_type) << BI_FORMAT_TYPE_SHIFT;
+    uint32_t size = format.type >= CHANNEL_HALF_FLOAT ? BI_CHANNEL_FLOAT
+                                                      : BI_CHANNEL_8 + ceil_log2(image_channel_size(format.type));
+    return channel_order(format.order, launch->program->binary.gpu->architecture) | size << BI_FORMAT_SIZE_SHIFT |
+           (image_channel_count(format.order) - 1) << BI_FORMAT_COUNT_SHIFT |
+           channel_type(format.type) << BI_FORMAT_TYPE_SHIFT;
 }
 
 // Copies a table to GPU memory of its own.
@@ -45,7 +44,7 @@ static bool upload_table(struct mali_launch *launch, const void *table, size_t s
     struct mali_buffer buffer;
     if (!size)
         return true;
-    if (!mali_allocate_for_launch(launch, size, &buffer))
+    if (!mali_allocate_for_launch(launch, size, MALI_BUFFER_ALIGNMENT, &buffer))
         return false;
     memcpy(buffer.data, table, size);
     *address = buffer.address;
@@ -56,23 +55,24 @@ static bool upload_table(struct mali_launch *launch, const void *table, size_t s
 static bool describe_attributes(struct mali_launch *launch)
 {
     uint32_t count = launch->kernel->attributes.count;
-    struct bi_attribute *attributes = arena_array(&launch->arena, struct bi_attribute, count);
-    struct bi_attribute_buffer *buffers = arena_array(&launch->arena, struct bi_attribute_buffer, count + 1);
+    struct bi_attribute *attributes = arena_array(&launch->call->scratch, struct bi_attribute, count);
+    struct bi_attribute_buffer *buffers = arena_array(&launch->call->scratch, struct bi_attribute_buffer, count + 1);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t position = launch->kernel->attributes.items[i];
-        const struct image *image = &launch->request->arguments[position].image;
+        const struct image *image = &image_at(launch, position)->description;
+        const struct image_storage *storage = &image_at(launch, position)->storage;
         const struct mali_buffer *memory = &launch->argument_memory[position];
         attributes[i].buffer_index = 2 * i;
-        attributes[i].format = pixel_format(launch, image);
+        attributes[i].format = pixel_format(launch, image->format);
         buffers[i] = (struct bi_attribute_buffer){.address_and_type = memory->address | BI_BUFFER_LINEAR_3D,
-                                                  .texel_size = texel_size(image),
+                                                  .texel_size = image_texel_size(image->format),
                                                   .size = memory->size,
                                                   .continuation = BI_BUFFER_CONTINUATION,
                                                   .last_x = (uint16_t)(image->width - 1),
                                                   .last_y = (uint16_t)(image->height - 1),
                                                   .last_z = (uint16_t)(image->depth * image->layers - 1),
-                                                  .row_stride = (uint32_t)mali_row_stride(image),
-                                                  .slice_stride = (uint32_t)mali_row_stride(image) * image->height};
+                                                  .row_stride = (uint32_t)storage->row_pitch,
+                                                  .slice_stride = (uint32_t)storage->slice_pitch};
     }
     buffers[count].address_and_type = BI_BUFFER_END; // stops the prefetcher
     launch->state.attribute_count = (uint16_t)count;
@@ -82,14 +82,15 @@ static bool describe_attributes(struct mali_launch *launch)
 
 static bool describe_texture(struct mali_launch *launch, uint32_t position, struct bi_texture *texture)
 {
-    const struct image *image = &launch->request->arguments[position].image;
-    uint32_t row = (uint32_t)mali_row_stride(image), slice = row * image->height;
-    struct bi_surface *surfaces = arena_array(&launch->arena, struct bi_surface, image->layers);
+    const struct image *image = &image_at(launch, position)->description;
+    const struct image_storage *storage = &image_at(launch, position)->storage;
+    uint32_t row = (uint32_t)storage->row_pitch, slice = (uint32_t)storage->slice_pitch;
+    struct bi_surface *surfaces = arena_array(&launch->call->scratch, struct bi_surface, image->layers);
     for (uint32_t layer = 0; layer < image->layers; layer++)
         surfaces[layer] = (struct bi_surface){launch->argument_memory[position].address + layer * slice, row, slice};
     texture->type = BI_DESCRIPTOR_TEXTURE;
-    texture->dimensions = image->type == IMAGE_TYPE_3D ? 3 : image->type >= IMAGE_TYPE_1D ? 1 : 2;
-    texture->format = pixel_format(launch, image);
+    texture->dimensions = image_dimensions(image->shape);
+    texture->format = pixel_format(launch, image->format);
     texture->last_x = (uint16_t)(image->width - 1);
     texture->last_y = (uint16_t)(image->height - 1);
     texture->last_z = image->depth - 1;
@@ -102,7 +103,7 @@ static bool describe_texture(struct mali_launch *launch, uint32_t position, stru
 static bool describe_textures(struct mali_launch *launch)
 {
     uint32_t count = launch->kernel->textures.count;
-    struct bi_texture *textures = arena_array(&launch->arena, struct bi_texture, count);
+    struct bi_texture *textures = arena_array(&launch->call->scratch, struct bi_texture, count);
     for (uint32_t i = 0; i < count; i++)
         if (!describe_texture(launch, launch->kernel->textures.items[i], &textures[i]))
             return false;
@@ -124,7 +125,7 @@ static enum bi_wrap wrap_mode(uint32_t mask)
 static bool describe_samplers(struct mali_launch *launch)
 {
     uint32_t count = launch->kernel->samplers.count;
-    struct bi_sampler_descriptor *samplers = arena_array(&launch->arena, struct bi_sampler_descriptor, count);
+    struct bi_sampler_descriptor *samplers = arena_array(&launch->call->scratch, struct bi_sampler_descriptor, count);
     for (uint32_t i = 0; i < count; i++) {
         const struct bi_sampler *source = &launch->kernel->samplers.items[i];
         uint32_t mask =
@@ -143,13 +144,5 @@ static bool describe_samplers(struct mali_launch *launch)
 
 bool mali_describe_images(struct mali_launch *launch)
 {
-    for (uint32_t i = 0; i < launch->request->argument_count; i++) {
-        const struct launch_argument *argument = &launch->request->arguments[i];
-        const struct image *image = &argument->image;
-        if (argument->kind == PARAMETER_IMAGE &&
-            MAX(MAX(image->width, image->height), MAX(image->depth, image->layers)) > BI_MAX_IMAGE_EXTENT)
-            return report_error(launch->diagnostics, "image argument %u exceeds a Mali's limit of %d texels a side",
-                                i + 1, BI_MAX_IMAGE_EXTENT);
-    }
     return describe_attributes(launch) && describe_textures(launch) && describe_samplers(launch);
 }

@@ -1,67 +1,138 @@
-// One launch: puts its arguments in GPU memory, runs its jobs, and brings back the results.
+// One launch: gives its arguments their addresses, describes it in GPU memory, and runs its jobs.
 #include "bifrost/isa/rules.h"
 #include "runtime/mali/loader.h"
 #include "runtime/printf.h"
+#include "support/abandon.h"
 #include "support/numbers.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-void mali_use_buffer(struct mali_launch *launch, const struct mali_buffer *buffer)
+// Returns the bytes that the kernel and its local arguments take. Each of those is aligned for any type that fits in
+// it, whatever type the kernel declares. `places` may be null.
+static uint64_t lay_out_local_memory(const struct bi_kernel *kernel, const struct launch *request,
+                                     struct mali_buffer *places)
 {
-    vector_for_each (used, &launch->buffers)
-        if (used->data == buffer->data)
-            return;
-    if (buffer->data)
-        vector_push(&launch->arena, &launch->buffers, *buffer);
-}
-
-bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, struct mali_buffer *buffer)
-{
-    if (!mali_allocate(launch->device, size, false, buffer))
-        return false;
-    vector_push(&launch->arena, &launch->own_buffers, *buffer);
-    mali_use_buffer(launch, buffer);
-    return true;
-}
-
-static bool check_launch(const struct mali_launch *launch)
-{
-    const struct bi_kernel *kernel = launch->kernel;
-    const struct launch *request = launch->request;
-    uint64_t group_size = 1;
-    for (unsigned axis = 0; axis < 3; axis++) {
-        group_size *= MIN(request->local_size[axis], BI_MAX_GROUP_SIZE + 1);
-        if (request->global_size[axis] % request->local_size[axis] &&
-            kernel->flags & (BI_KERNEL_UNIFORM_GROUPS | BI_KERNEL_SINGLE_JOB))
-            return report_error(launch->diagnostics,
-                                "%s was compiled for uniform work-groups, but the local size %u does not divide the "
-                                "global size %u",
-                                kernel->name, request->local_size[axis], request->global_size[axis]);
-        if (request->global_offset[axis] && kernel->flags & BI_KERNEL_SINGLE_JOB)
-            return report_error(launch->diagnostics, "%s was not compiled for a global offset", kernel->name);
+    uint64_t end = kernel->local_size;
+    for (uint32_t i = 0; i < request->argument_count; i++) {
+        if (request->arguments[i].kind != ARGUMENT_LOCAL)
+            continue;
+        uint64_t size = MIN(request->arguments[i].size, UINT32_MAX);
+        end = align_up(end,
+                       MAX(kernel->arguments.items[i].alignment, MIN(1ull << ceil_log2(size), MALI_BUFFER_ALIGNMENT)));
+        if (places)
+            places[i].address = (uint32_t)end;
+        end += size;
     }
-    if (group_size > BI_MAX_GROUP_SIZE)
-        return report_error(launch->diagnostics, "the local size %u,%u,%u exceeds a Mali's limit of %d work-items",
-                            request->local_size[0], request->local_size[1], request->local_size[2], BI_MAX_GROUP_SIZE);
+    return end;
+}
+
+static bool check_launch(struct call *call, const struct bi_kernel *kernel, const struct checked_launch *checked)
+{
+    const struct launch *request = &checked->launch;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (request->global_size[axis] % request->local_size[axis] && !checked->kernel->takes_non_uniform)
+            return call_fail(call, DEVICE_BAD_GROUP,
+                             "%s was compiled for uniform work-groups, but the local size %u does not divide the "
+                             "global size %u",
+                             kernel->name, request->local_size[axis], request->global_size[axis]);
+        if (request->global_offset[axis] && kernel->flags & BI_KERNEL_SINGLE_JOB)
+            return call_fail(call, DEVICE_BAD_RANGE, "%s was not compiled for a global offset", kernel->name);
+    }
+    uint64_t local_size = lay_out_local_memory(kernel, request, NULL);
+    if (local_size > BI_MAX_LOCAL_SIZE)
+        return call_fail(call, DEVICE_OVER_LIMIT, "%s needs %" PRIu64 " bytes of local memory, but a Mali has %d",
+                         kernel->name, local_size, BI_MAX_LOCAL_SIZE);
     return kernel->private_size <= BI_MAX_PRIVATE_SIZE ||
-           report_error(launch->diagnostics, "%s needs %u bytes of private memory, but the limit is %d", kernel->name,
-                        kernel->private_size, BI_MAX_PRIVATE_SIZE);
+           call_fail(call, DEVICE_OVER_LIMIT, "%s needs %u bytes of private memory, but the limit is %d", kernel->name,
+                     kernel->private_size, BI_MAX_PRIVATE_SIZE);
 }
 
 // No GPU is given code that breaks a rule.
-static bool upload_code(struct mali_launch *launch, struct mali_buffer *code)
+static bool upload_code(struct call *call, struct mali_program *program, const struct bi_kernel *kernel,
+                        struct mali_code *code)
 {
-    const struct bi_kernel *kernel = launch->kernel;
-    if (!code->data) {
-        if (!bi_check_kernel(launch->program->binary.gpu, kernel, launch->diagnostics) ||
-            !mali_allocate(launch->device, 1ull << ceil_log2(kernel->code_size), true, code))
-            return false;
-        memcpy(code->data, kernel->code, kernel->code_size);
-    }
-    mali_use_buffer(launch, code);
-    mali_use_buffer(launch, &launch->program->constant_data);
-    mali_use_buffer(launch, &launch->program->global_data);
+    struct mali_device *device = (struct mali_device *)program->base.device;
+    uint32_t size = 1u << ceil_log2(kernel->code_size);
+    const char *title = arena_printf(&program->base.arena, "kernel %s", kernel->name);
+    mali_free(device, &code->allocation); // of an attempt that failed
+    code->allocation = (struct mali_allocation){.buffer.is_code = true};
+    if (!bi_check_kernel(program->binary.gpu, kernel, &call->diagnostics) ||
+        !mali_allocate(call, device, size, MAX(size, MALI_BUFFER_ALIGNMENT), &code->allocation))
+        return false;
+    memcpy(code->allocation.buffer.data, kernel->code, kernel->code_size);
+    memset(code->allocation.buffer.data + kernel->code_size, 0, size - kernel->code_size);
+    code->title = title;
     return true;
+}
+
+bool mali_prepare_launch(struct call *call, struct checked_launch *checked)
+{
+    struct mali_program *program = (struct mali_program *)checked->program;
+    const struct bi_kernel *kernel = &program->binary.kernels.items[checked->launch.kernel];
+    struct mali_code *code = &program->code[checked->launch.kernel];
+    if (!check_launch(call, kernel, checked))
+        return false;
+    call_lock(call, &program->lock);
+    bool is_ready = code->title || upload_code(call, program, kernel, code);
+    call_unlock(call);
+    return is_ready;
+}
+
+static void use_buffer(struct mali_launch *launch, struct mali_buffer buffer)
+{
+    if (buffer.size)
+        vector_push(&launch->call->scratch, &launch->buffers, buffer);
+}
+
+static struct mali_buffer use_memory(struct mali_launch *launch, const struct device_memory *memory, uint64_t offset,
+                                     uint64_t size)
+{
+    const struct mali_buffer *whole = &((const struct mali_memory *)memory)->allocation.buffer;
+    struct mali_buffer part = {whole->data + offset, whole->address + (uint32_t)offset, (uint32_t)size, whole->handle,
+                               false};
+    use_buffer(launch, part);
+    return part;
+}
+
+bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, uint32_t alignment, struct mali_buffer *buffer)
+{
+    vector_push(&launch->call->scratch, &launch->allocations, (struct mali_allocation){0});
+    if (!mali_allocate(launch->call, launch->device, size, alignment, &vector_last(&launch->allocations)))
+        return false;
+    *buffer = vector_last(&launch->allocations).buffer;
+    use_buffer(launch, *buffer);
+    return true;
+}
+
+static bool allocate_zeros(struct mali_launch *launch, uint64_t size, struct mali_buffer *buffer)
+{
+    if (!mali_allocate_for_launch(launch, size, MALI_BUFFER_ALIGNMENT, buffer))
+        return false;
+    memset(buffer->data, 0, size);
+    return true;
+}
+
+static void place_arguments(struct mali_launch *launch)
+{
+    const struct launch *request = launch->request;
+    struct mali_buffer *places = arena_array(&launch->call->scratch, struct mali_buffer, request->argument_count);
+    for (uint32_t i = 0; i < request->argument_count; i++) {
+        const struct launch_argument *argument = &request->arguments[i];
+        if (argument->memory)
+            places[i] = use_memory(launch, argument->memory, argument->offset, argument->size);
+        if (!argument->image)
+            continue;
+        const struct image_storage *storage = &argument->image->storage;
+        const struct image *image = &argument->image->description;
+        places[i] = use_memory(
+            launch, storage->memory, storage->offset,
+            MIN(storage->slice_pitch * image->depth * image->layers, storage->memory->size - storage->offset));
+    }
+    for (uint32_t i = 0; i < request->reachable_count; i++)
+        use_memory(launch, request->reachable[i], 0, request->reachable[i]->size);
+    launch->argument_memory = places;
+    launch->local_size = (uint32_t)lay_out_local_memory(launch->kernel, request, places);
 }
 
 static bool prints(const struct bi_kernel *kernel)
@@ -72,57 +143,60 @@ static bool prints(const struct bi_kernel *kernel)
     return false;
 }
 
-static bool prepare(struct mali_launch *launch)
+static bool describe(struct mali_launch *launch)
 {
     const struct bi_kernel *kernel = launch->kernel;
-    struct mali_buffer *code = &launch->program->code[launch->request->kernel];
     uint64_t block_size = align_up(MAX(MAX(kernel->uniform_block_size, kernel->push_words * 4), 1), 16);
-    if (!check_launch(launch) || !upload_code(launch, code) || !mali_place_arguments(launch) ||
-        !mali_allocate_for_launch(launch, block_size, &launch->uniform_block))
-        return false;
-    if (prints(kernel) &&
-        !mali_allocate_for_launch(launch, MAX(launch->program->binary.printf_buffer_size, 4), &launch->printf_buffer))
-        return false;
+    use_buffer(launch, launch->code->allocation.buffer);
+    use_buffer(launch, launch->program->constant_data.buffer);
+    use_buffer(launch, launch->program->global_data.buffer);
+    place_arguments(launch);
     if (launch->request->wants_profile)
-        launch->clause_counts = arena_array(&launch->arena, struct sim_clause_counts, code->size / BI_QUADWORD_SIZE);
-    return mali_describe_images(launch) && mali_describe_state(launch, code);
+        launch->clause_counts = arena_array(&launch->call->scratch, struct sim_clause_counts,
+                                            launch->code->allocation.buffer.size / BI_QUADWORD_SIZE);
+    return allocate_zeros(launch, block_size, &launch->uniform_block) &&
+           (!prints(kernel) ||
+            allocate_zeros(launch, MAX(launch->program->binary.printf_buffer_size, 4), &launch->printf_buffer)) &&
+           mali_describe_images(launch) && mali_describe_state(launch);
 }
 
-static bool format_output(struct mali_launch *launch, struct launch_result *result)
+static void run(void *subject)
 {
+    struct mali_launch *launch = subject;
+    struct outcome *outcome = launch->outcome;
     const struct bi_binary *binary = &launch->program->binary;
-    struct printf_entry *entries = arena_array(&launch->arena, struct printf_entry, binary->printf_formats.count);
-    for (uint32_t i = 0; i < binary->printf_formats.count; i++) {
-        const struct bi_printf_format *format = &binary->printf_formats.items[i];
-        entries[i] = (struct printf_entry){format->text, format->argument_sizes.items, format->argument_sizes.count};
-    }
-    return format_printf_buffer(&result->printed, entries, binary->printf_formats.count, launch->printf_buffer.data,
-                                launch->printf_buffer.size, launch->diagnostics);
-}
-
-static bool run(struct mali_launch *launch, struct launch_result *result)
-{
-    double start = clock_ms();
+    if (!describe(launch))
+        return;
+    outcome->start_ns = device_clock_ns();
     if (!mali_run_jobs(launch))
-        return false;
-    result->kernel_ms = clock_ms() - start;
-    mali_copy_results(launch);
-    mali_report_work(launch, result);
-    return !launch->printf_buffer.data || format_output(launch, result);
+        return;
+    outcome->end_ns = device_clock_ns();
+    mali_report_work(launch, outcome);
+    launch->has_run = !launch->printf_buffer.data ||
+                      collect_printed(launch->call, binary->printf_formats.items, binary->printf_formats.count,
+                                      launch->printf_buffer.data, launch->printf_buffer.size, outcome);
 }
 
-bool mali_launch(struct device *device, struct device_program *program, const struct launch *request,
-                 struct launch_result *result)
+// GPU memory must come back even if the host's runs out.
+bool mali_run_launch(struct call *call, struct device_queue *queue, const struct device_command *command,
+                     struct outcome *outcome)
 {
-    struct mali_launch launch = {.device = (struct mali_device *)device,
-                                 .diagnostics = device->diagnostics,
-                                 .program = (struct mali_program *)program,
-                                 .request = request};
-    launch.kernel = &launch.program->binary.kernels.items[request->kernel];
-    launch.device->driver->gpu = launch.program->binary.gpu; // load() has checked that a real one is this already
-    bool has_run = prepare(&launch) && run(&launch, result);
-    while (launch.own_buffers.count)
-        mali_free(launch.device, vector_pop(&launch.own_buffers).data);
-    arena_free(&launch.arena);
-    return has_run;
+    const struct launch *request = &command->launch.launch;
+    struct mali_program *program = (struct mali_program *)command->launch.program;
+    struct mali_launch launch = {.call = call,
+                                 .device = (struct mali_device *)queue->device,
+                                 .program = program,
+                                 .kernel = &program->binary.kernels.items[request->kernel],
+                                 .code = &program->code[request->kernel],
+                                 .request = request,
+                                 .outcome = outcome};
+    char failure[ABANDON_MESSAGE_SIZE];
+    launch.translation = atomic_exchange(&launch.code->translation, NULL);
+    bool has_returned = run_unless_abandoned(run, &launch, failure);
+    sim_free_translation(atomic_exchange(&launch.code->translation, launch.translation));
+    vector_for_each (allocation, &launch.allocations)
+        mali_free(launch.device, allocation);
+    if (!has_returned)
+        abandon_with(failure);
+    return launch.has_run;
 }

@@ -4,77 +4,83 @@
 
 #include "bifrost/isa/binary.h"
 #include "bifrost/isa/descriptors.h"
-#include "runtime/device.h"
+#include "runtime/backend.h"
 #include "runtime/mali/driver.h"
 
 struct mali_device {
-    struct device device;
+    struct device base;
     struct mali_driver *driver;
-    uint32_t table_error;
-    uint64_t tuple_limit;
-    VECTOR(struct mali_buffer) lasting_buffers; // of programs, and those that launches use in place
+};
+
+struct mali_memory {
+    struct device_memory base;
+    struct mali_allocation allocation;
+};
+
+// A kernel's code is checked and put in GPU memory at its first launch.
+struct mali_code {
+    struct mali_allocation allocation;
+    const char *title;                             // "kernel saxpy"; null until it is ready
+    _Atomic(struct sim_translation *) translation; // a launch takes it out while it runs
 };
 
 struct mali_program {
-    struct device_program program;
+    struct device_program base;
     struct bi_binary binary;
-    struct mali_buffer constant_data, global_data; // without data where there is none
-    struct mali_buffer *code;                      // likewise, until a kernel's first launch
-};
-
-// Part of a launch's range that one job covers.
-struct mali_job_range {
-    uint32_t first_group[3], group_count[3], local_size[3];
+    struct mali_allocation constant_data, global_data;
+    pthread_mutex_t lock;   // of the arena and the code
+    struct mali_code *code; // in step with the kernels
 };
 
 // One launch in progress.
 struct mali_launch {
-    struct arena arena;
+    struct call *call;
     struct mali_device *device;
-    struct diagnostics *diagnostics;
     struct mali_program *program;
     const struct bi_kernel *kernel;
+    struct mali_code *code;
     const struct launch *request;
-    VECTOR(struct mali_buffer) buffers;     // all that its jobs may touch
-    VECTOR(struct mali_buffer) own_buffers; // those that end with it
-    struct mali_buffer *argument_memory;    // for each argument, its part of a buffer; for local memory, the offset
+    VECTOR(struct mali_buffer) buffers;         // all that its jobs may touch
+    VECTOR(struct mali_allocation) allocations; // that end with it
+    struct mali_buffer *argument_memory;        // for each argument, its part of a buffer; for local memory, the offset
     struct mali_buffer uniform_block, printf_buffer, descriptors;
     uint32_t local_size; // with the local arguments
     struct bi_job job;   // all but its range
     struct bi_state state;
+    struct sim_translation *translation;
     struct sim_counts counts;
     struct sim_clause_counts *clause_counts;
     uint64_t groups_done, group_total, job_count;
+    struct outcome *outcome;
+    bool has_run;
 };
 
-// device.c. Memory that lasts until it is freed or the device is closed.
-bool mali_allocate(struct mali_device *device, uint64_t size, bool is_code, struct mali_buffer *buffer);
-void mali_free(struct mali_device *device, const void *data);
+// device.c. An allocation can be freed whether or not it was made.
+bool mali_allocate(struct call *call, struct mali_device *device, uint64_t size, uint32_t alignment,
+                   struct mali_allocation *allocation);
+void mali_free(struct mali_device *device, const struct mali_allocation *allocation);
 
 // launch.c
-bool mali_launch(struct device *device, struct device_program *program, const struct launch *request,
-                 struct launch_result *result);
-void mali_use_buffer(struct mali_launch *launch, const struct mali_buffer *buffer);
-bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, struct mali_buffer *buffer);
-
-// arguments.c
-bool mali_place_arguments(struct mali_launch *launch);
-void mali_copy_results(const struct mali_launch *launch);
+bool mali_prepare_launch(struct call *call, struct checked_launch *checked);
+bool mali_run_launch(struct call *call, struct device_queue *queue, const struct device_command *command,
+                     struct outcome *outcome);
+bool mali_allocate_for_launch(struct mali_launch *launch, uint64_t size, uint32_t alignment,
+                              struct mali_buffer *buffer);
 
 // uniforms.c
-uint32_t mali_group_count(const struct launch *request, unsigned axis);
-uint32_t mali_first_global_id(const struct launch *request, const struct mali_job_range *range, unsigned axis);
-void mali_write_uniforms(const struct mali_launch *launch, const struct mali_job_range *range);
+uint32_t mali_first_global_id(const struct launch *request, const struct group_box *range, unsigned axis);
+void mali_write_uniforms(const struct mali_launch *launch, const struct group_box *range);
 
 // images.c
-uint64_t mali_row_stride(const struct image *image);
 bool mali_describe_images(struct mali_launch *launch);
 
 // jobs.c
-bool mali_describe_state(struct mali_launch *launch, const struct mali_buffer *code);
+bool mali_describe_state(struct mali_launch *launch);
 bool mali_run_jobs(struct mali_launch *launch);
+// The most groups for the next job, after one that was allowed `budget` ran `groups` in that time.
+uint32_t mali_next_job_size(uint32_t budget, uint64_t groups, uint64_t elapsed_ns);
 
 // profile.c
-void mali_report_work(const struct mali_launch *launch, struct launch_result *result);
+void mali_report_work(const struct mali_launch *launch, struct outcome *outcome);
 
 #endif

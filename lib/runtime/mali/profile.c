@@ -1,6 +1,7 @@
 // Reports the work that the simulator counted, in all and by source line.
 #include "bifrost/isa/program.h"
 #include "runtime/mali/loader.h"
+#include "support/numbers.h"
 
 #include <stdlib.h>
 
@@ -24,7 +25,7 @@ static bool starts_by(const struct bi_line *line, uint32_t clause_offset, uint32
 static struct charge *charge_tuples(const struct mali_launch *launch, struct arena *arena, size_t *count)
 {
     const struct bi_kernel *kernel = launch->kernel;
-    struct bi_program program = {arena, launch->diagnostics, .name = kernel->name};
+    struct bi_program program = {arena, &launch->call->diagnostics, .name = kernel->name};
     bi_decode_program(&program, kernel->code, kernel->code_size);
     struct charge *charges = arena_array(arena, struct charge, program.clauses.count * BI_MAX_TUPLES);
     struct bi_line line = {0};
@@ -44,34 +45,39 @@ static struct charge *charge_tuples(const struct mali_launch *launch, struct are
     return charges;
 }
 
-static void report_profile(const struct mali_launch *launch, struct launch_result *result)
+// The outcome outlives the program, so it has its own copies of the files' names.
+static void report_profile(const struct mali_launch *launch, struct outcome *outcome)
 {
-    struct arena arena = {0};
+    struct arena *arena = &launch->call->scratch;
     size_t count = 0;
-    const struct charge *charges = charge_tuples(launch, &arena, &count);
+    const struct charge *charges = charge_tuples(launch, arena, &count);
+    VECTOR(struct profile_line) lines = {0};
     for (const struct charge *charge = charges; charge < charges + count; charge++) {
-        if (charge == charges || compare_charges(charge, charge - 1))
+        if (charge == charges || compare_charges(charge, charge - 1)) {
+            const char *const *files = launch->program->binary.files.items;
             vector_push(
-                result->printed.arena, &result->profile,
-                (struct profile_line){.file = charge->line ? launch->program->binary.files.items[charge->file] : NULL,
+                arena, &lines,
+                (struct profile_line){.file = charge->line ? arena_printf(arena, "%s", files[charge->file]) : NULL,
                                       .line = charge->line});
-        vector_last(&result->profile).tuples += charge->tuples;
-        vector_last(&result->profile).accesses += charge->accesses;
-        vector_last(&result->profile).cache_lines += charge->cache_lines;
+        }
+        vector_last(&lines).tuples += charge->tuples;
+        vector_last(&lines).accesses += charge->accesses;
+        vector_last(&lines).cache_lines += charge->cache_lines;
     }
-    arena_free(&arena);
+    outcome->profile = lines.items;
+    outcome->profile_count = lines.count;
 }
 
-void mali_report_work(const struct mali_launch *launch, struct launch_result *result)
+void mali_report_work(const struct mali_launch *launch, struct outcome *outcome)
 {
     const struct sim_counts *counts = &launch->counts;
     const struct statistic statistics[] = {{"jobs", launch->job_count},          {"tuples", counts->tuples},
                                            {"clauses", counts->clauses},         {"accesses", counts->accesses},
                                            {"lane_tuples", counts->lane_tuples}, {"cache_lines", counts->cache_lines},
                                            {"misaligned", counts->misaligned}};
-    bool is_simulated = launch->device->driver->is_simulated;
-    for (size_t i = 0; i < (is_simulated ? sizeof statistics / sizeof *statistics : 1); i++)
-        vector_push(result->printed.arena, &result->statistics, statistics[i]);
+    bool is_simulated = launch->device->base.info.kind == DEVICE_SIMULATOR;
+    outcome->statistics = arena_copy(&launch->call->scratch, statistics, sizeof statistics);
+    outcome->statistic_count = is_simulated ? COUNT_OF(statistics) : 1;
     if (is_simulated && launch->clause_counts)
-        report_profile(launch, result);
+        report_profile(launch, outcome);
 }

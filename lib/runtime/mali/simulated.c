@@ -1,53 +1,46 @@
-// A Mali made of host memory and the simulator.
+// A Mali made of host memory and the simulator. A job sees exactly the bytes that were listed for it.
 #include "runtime/mali/driver.h"
 #include "support/numbers.h"
-#include "support/vector.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-// Buffers lie far enough apart for a stray access to miss them all.
-enum { LOWEST_ADDRESS = 32 << 20, GAP = 1 << 20, PAGE_SIZE = 4096 };
+// Buffers lie apart, so that a stray access misses them all. Past the first few, the gaps must spare the addresses.
+enum { WIDE_GAP = 1 << 20, WIDE_GAP_COUNT = 256, NARROW_GAP = 256 };
 
 struct simulated_driver {
     struct mali_driver driver;
-    struct arena *arena;
-    VECTOR(struct sim_region) regions; // in order of address
+    pthread_mutex_t lock;
+    struct free_list addresses;
 };
 
-// Returns the first free address from `start`, or 0, and where its region belongs in the list.
-static uint64_t find_room(const struct simulated_driver *simulated, uint64_t start, uint64_t size, uint64_t alignment,
-                          uint32_t *position)
-{
-    uint64_t address = start;
-    for (*position = 0; *position < simulated->regions.count; ++*position) {
-        const struct sim_region *region = &simulated->regions.items[*position];
-        if (address + size + GAP <= region->address)
-            break;
-        address = MAX(address, align_up(region->address + region->size + GAP, alignment));
-    }
-    return address + size <= UINT32_MAX ? address : 0;
-}
-
-static bool create_buffer(struct mali_driver *driver, uint32_t size, bool is_code, struct mali_buffer *buffer)
+static void free_allocation(struct mali_driver *driver, const struct mali_allocation *allocation)
 {
     struct simulated_driver *simulated = (struct simulated_driver *)driver;
-    uint64_t alignment = is_code ? MAX(size, PAGE_SIZE) : PAGE_SIZE, address = 0;
-    uint32_t position = 0;
-    // Every other buffer goes above 2 GiB, to catch code that takes an address as signed.
-    if (simulated->regions.count % 2)
-        address = find_room(simulated, 1u << 31, size, alignment, &position);
-    if (!address)
-        address = find_room(simulated, LOWEST_ADDRESS, size, alignment, &position);
-    uint8_t *data = address ? calloc(align_up(size, 4), 1) : NULL;
-    if (!data)
-        return report_error(driver->diagnostics, "the simulated GPU has no room for a buffer of %u bytes", size);
+    if (!allocation->is_borrowed)
+        free(allocation->buffer.data);
+    pthread_mutex_lock(&simulated->lock);
+    free_list_give(&simulated->addresses, allocation->piece.range);
+    pthread_mutex_unlock(&simulated->lock);
+}
 
-    vector_reserve(simulated->arena, &simulated->regions, simulated->regions.count + 1);
-    struct sim_region *region = &simulated->regions.items[position];
-    memmove(region + 1, region, (simulated->regions.count++ - position) * sizeof *region);
-    *region = (struct sim_region){address, size, data, is_code};
-    *buffer = (struct mali_buffer){data, (uint32_t)address, size, (uint32_t)(address / PAGE_SIZE)};
+// Every other buffer goes to the top of the addresses, to catch code that takes one as signed.
+static bool allocate(struct call *call, struct mali_driver *driver, struct mali_allocation *allocation)
+{
+    struct simulated_driver *simulated = (struct simulated_driver *)driver;
+    struct mali_buffer *buffer = &allocation->buffer;
+    uint64_t size = align_up(buffer->size, MALI_BUFFER_ALIGNMENT);
+    // A load may finish the buffer's last word, which then lies in the same page.
+    allocation->is_borrowed = buffer->data && (uintptr_t)buffer->data % sizeof(uint32_t) == 0;
+    call_lock(call, &simulated->lock);
+    uint32_t count = simulated->addresses.taken_count;
+    bool has_room = free_list_take(&simulated->addresses, size + (count < WIDE_GAP_COUNT ? WIDE_GAP : NARROW_GAP),
+                                   allocation->alignment, count % 2, &allocation->piece.range);
+    call_unlock(call);
+    if (!has_room)
+        return call_fail(call, DEVICE_OUT_OF_MEMORY, "the simulated GPU has no addresses left");
+    buffer->address = (uint32_t)allocation->piece.range.start;
+    if (!allocation->is_borrowed && !(buffer->data = aligned_alloc(MALI_BUFFER_ALIGNMENT, size)))
+        return call_fail(call, DEVICE_OUT_OF_MEMORY, "out of memory");
     return true;
 }
 
@@ -57,53 +50,44 @@ static int compare_regions(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static struct sim_region *region_of(const struct simulated_driver *simulated, const struct mali_buffer *buffer)
+// Regions that overlap are parts of one allocation, and are joined.
+static bool run_job(struct call *call, struct mali_driver *driver, const struct mali_submission *submission)
 {
-    struct sim_region key = {.address = buffer->address};
-    return bsearch(&key, simulated->regions.items, simulated->regions.count, sizeof key, compare_regions);
-}
-
-static void destroy_buffer(struct mali_driver *driver, const struct mali_buffer *buffer)
-{
-    struct simulated_driver *simulated = (struct simulated_driver *)driver;
-    struct sim_region *region = region_of(simulated, buffer);
-    free(region->data);
-    memmove(region, region + 1, (size_t)(&vector_last(&simulated->regions) - region) * sizeof *region);
-    simulated->regions.count--;
-}
-
-// The job sees only the buffers that were listed, since the kernel driver keeps only those in place.
-static bool run_job(struct mali_driver *driver, const struct mali_submission *submission)
-{
-    struct arena arena = {0};
-    struct sim_region *regions = arena_array(&arena, struct sim_region, submission->buffer_count);
-    for (uint32_t i = 0; i < submission->buffer_count; i++)
-        regions[i] = *region_of((struct simulated_driver *)driver, &submission->buffers[i]);
+    (void)driver;
+    struct sim_region *regions = arena_array(&call->scratch, struct sim_region, submission->buffer_count);
+    for (uint32_t i = 0; i < submission->buffer_count; i++) {
+        const struct mali_buffer *buffer = &submission->buffers[i];
+        regions[i] = (struct sim_region){buffer->address, buffer->size, buffer->data, buffer->is_code};
+    }
     qsort(regions, submission->buffer_count, sizeof *regions, compare_regions);
-    struct sim_request request = {driver->gpu, regions, submission->buffer_count, submission->job->address,
-                                  submission->simulation};
-    bool has_run = simulate_job(&request, driver->diagnostics);
-    arena_free(&arena);
-    return has_run;
+    uint32_t count = 1;
+    for (uint32_t i = 1; i < submission->buffer_count; i++) {
+        struct sim_region *last = &regions[count - 1];
+        if (regions[i].address < last->address + last->size)
+            last->size = MAX(last->size, regions[i].address + regions[i].size - last->address);
+        else
+            regions[count++] = regions[i];
+    }
+    struct sim_request request = {submission->gpu, regions, count, submission->job->address, submission->simulation};
+    return simulate_job(&request, &call->diagnostics);
 }
 
 static void close_driver(struct mali_driver *driver)
 {
-    vector_for_each (region, &((struct simulated_driver *)driver)->regions)
-        free(region->data);
+    free_list_destroy(&((struct simulated_driver *)driver)->addresses);
 }
 
-struct mali_driver *open_simulated_driver(struct arena *arena, struct diagnostics *diagnostics)
+struct mali_driver *open_simulated_driver(struct arena *arena, const struct bi_gpu *gpu)
 {
     struct simulated_driver *simulated = arena_new(arena, struct simulated_driver);
-    simulated->arena = arena;
-    simulated->driver = (struct mali_driver){.diagnostics = diagnostics,
-                                             .is_simulated = true,
-                                             .gpu = bi_gpu_named(BI_DEFAULT_GPU),
+    simulated->driver = (struct mali_driver){.gpu = gpu,
                                              .core_count = 1,
-                                             .create_buffer = create_buffer,
-                                             .destroy_buffer = destroy_buffer,
+                                             .core_slots = 1,
+                                             .allocate = allocate,
+                                             .free = free_allocation,
                                              .run_job = run_job,
                                              .close = close_driver};
+    pthread_mutex_init(&simulated->lock, NULL);
+    free_list_create(&simulated->addresses, (struct range){MALI_LOWEST_ADDRESS, (1ull << 32) - MALI_LOWEST_ADDRESS});
     return &simulated->driver;
 }

@@ -1,7 +1,9 @@
 // OpenCL's images and samplers as Vulkan's.
 #include "runtime/vulkan/context.h"
 
-static VkFormat format_of(const struct image *image)
+#include "support/numbers.h"
+
+static VkFormat format_of(struct image_format format)
 {
 #define FORMATS(bits, kind)                                                                                            \
     {VK_FORMAT_R##bits##_##kind, VK_FORMAT_R##bits##G##bits##_##kind,                                                  \
@@ -17,121 +19,127 @@ static VkFormat format_of(const struct image *image)
     };
 #undef ROW
 #undef FORMATS
-    if (image->order == ORDER_BGRA)
+    if (format.order == ORDER_BGRA)
         return VK_FORMAT_B8G8R8A8_UNORM;
-    return formats[image->channel_type - CHANNEL_SNORM_INT8][channel_count(image->order) / 2];
+    return formats[format.type - CHANNEL_SNORM_INT8][image_channel_count(format.order) / 2];
 }
 
-static VkImageViewType view_type_of(enum image_type type)
+static VkImageViewType view_type_of(enum image_shape shape)
 {
-    switch (type) {
-    case IMAGE_TYPE_1D: return VK_IMAGE_VIEW_TYPE_1D;
-    case IMAGE_TYPE_1D_ARRAY: return VK_IMAGE_VIEW_TYPE_1D_ARRAY;
-    case IMAGE_TYPE_2D_ARRAY: return VK_IMAGE_VIEW_TYPE_2D_ARRAY;
-    case IMAGE_TYPE_3D: return VK_IMAGE_VIEW_TYPE_3D;
+    switch (shape) {
+    case IMAGE_1D: return VK_IMAGE_VIEW_TYPE_1D;
+    case IMAGE_1D_ARRAY: return VK_IMAGE_VIEW_TYPE_1D_ARRAY;
+    case IMAGE_2D_ARRAY: return VK_IMAGE_VIEW_TYPE_2D_ARRAY;
+    case IMAGE_3D: return VK_IMAGE_VIEW_TYPE_3D;
     default: return VK_IMAGE_VIEW_TYPE_2D;
     }
 }
 
-static VkImageSubresourceRange all_layers(const struct image *image)
+// In the newer flags, which an older device's features are made to look like.
+static VkFormatFeatureFlags2 uses_of(const struct vulkan_device *device, enum image_shape shape,
+                                     struct image_format format)
 {
-    return (VkImageSubresourceRange){VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, image->layers};
+    const VkPhysicalDeviceFeatures *core = &device->features.core.features;
+    VkFormatProperties3 newer = {.sType = VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_3};
+    VkFormatProperties2 older = {VK_STRUCTURE_TYPE_FORMAT_PROPERTIES_2, device->has_format_flags2 ? &newer : NULL, {0}};
+    device->api->vkGetPhysicalDeviceFormatProperties2(device->physical, format_of(format), &older);
+    return (shape == IMAGE_1D_BUFFER ? newer.bufferFeatures | older.formatProperties.bufferFeatures
+                                     : newer.optimalTilingFeatures | older.formatProperties.optimalTilingFeatures) |
+           (core->shaderStorageImageReadWithoutFormat ? VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT : 0) |
+           (core->shaderStorageImageWriteWithoutFormat ? VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT : 0);
 }
 
-static bool report_unsupported_image(struct scope *scope, const char *name)
+VkFormatFeatureFlags2 vulkan_image_uses(enum image_shape shape, enum image_access access)
 {
-    return report_error(scope->diagnostics, "%s: %s has no such image of this format and size", name,
-                        scope->device->base.name);
+    bool is_buffer = shape == IMAGE_1D_BUFFER;
+    if (access == IMAGE_READ_ONLY)
+        return is_buffer ? VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT : VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT;
+    return (is_buffer ? VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT : VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT) |
+           VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT |
+           (access == IMAGE_READ_WRITE ? VK_FORMAT_FEATURE_2_STORAGE_READ_WITHOUT_FORMAT_BIT : 0);
 }
 
-static bool create_texel_view(struct scope *scope, const struct image *image, VkFormatFeatureFlags uses,
-                              const struct mapped_buffer *buffer, const char *name, VkBufferView *view)
+bool vulkan_has_format(struct device *device, enum image_shape shape, struct image_format format,
+                       enum image_access access)
 {
+    return !(vulkan_image_uses(shape, access) & ~uses_of(vulkan_device_of(device), shape, format));
+}
+
+static bool report_unsupported_image(struct call *call, const struct vulkan_device *device)
+{
+    return call_fail(call, DEVICE_BAD_IMAGE, "%s has no such image of this format and size", device->base.info.name);
+}
+
+static bool create_texel_view(struct call *call, const struct vulkan_device *device, struct vulkan_image *image)
+{
+    const struct image *description = &image->base.description;
+    struct vulkan_buffer part = vulkan_part_of(image->base.storage.memory, image->base.storage.offset,
+                                               (uint64_t)image_texel_size(description->format) * description->width);
     VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
-                                   .buffer = buffer->handle,
-                                   .format = format_of(image),
-                                   .range = buffer->size};
-    VkFormatProperties properties;
-    scope->api->vkGetPhysicalDeviceFormatProperties(scope->device->physical, info.format, &properties);
-    if ((properties.bufferFeatures & uses) != uses ||
-        image->width > scope->device->properties.limits.maxTexelBufferElements)
-        return report_unsupported_image(scope, name);
-    return ADOPT(scope, BUFFER_VIEW, vkCreateBufferView, &info, view);
+                                   .buffer = part.handle,
+                                   .format = format_of(description->format),
+                                   .offset = part.offset,
+                                   .range = part.size};
+    if (!(image->uses & (VK_FORMAT_FEATURE_2_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_2_STORAGE_TEXEL_BUFFER_BIT)))
+        return report_unsupported_image(call, device);
+    return VULKAN_CREATE(call, device, BufferView, &info, &image->texels);
 }
 
-static bool is_supported(const struct scope *scope, const VkImageCreateInfo *info)
+static bool is_supported(const struct vulkan_device *device, const VkImageCreateInfo *info)
 {
     VkImageFormatProperties most;
-    return scope->api->vkGetPhysicalDeviceImageFormatProperties(scope->device->physical, info->format, info->imageType,
-                                                                info->tiling, info->usage, 0, &most) == VK_SUCCESS &&
+    return info->usage & (VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT) &&
+           device->api->vkGetPhysicalDeviceImageFormatProperties(device->physical, info->format, info->imageType,
+                                                                 info->tiling, info->usage, 0, &most) == VK_SUCCESS &&
            info->extent.width <= most.maxExtent.width && info->extent.height <= most.maxExtent.height &&
            info->extent.depth <= most.maxExtent.depth && info->arrayLayers <= most.maxArrayLayers;
 }
 
-bool create_image(struct scope *scope, const struct image *image, VkFormatFeatureFlags uses,
-                  const struct mapped_buffer *staging, const char *name, struct device_image *created)
+bool vulkan_create_image(struct call *call, struct device_image *base)
 {
-    if (image->type == IMAGE_TYPE_1D_BUFFER)
-        return create_texel_view(scope, image, uses, staging, name, &created->texels);
-    bool is_1d = image->type == IMAGE_TYPE_1D || image->type == IMAGE_TYPE_1D_ARRAY;
+    static const VkImageType types[] = {VK_IMAGE_TYPE_1D, VK_IMAGE_TYPE_2D, VK_IMAGE_TYPE_3D};
+    struct vulkan_device *device = vulkan_device_of(base->device);
+    struct vulkan_image *image = (struct vulkan_image *)base;
+    const struct image *description = &base->description;
+    image->uses = uses_of(device, description->shape, description->format);
+    if (!vulkan_start(call, device))
+        return false;
+    if (description->shape == IMAGE_1D_BUFFER)
+        return create_texel_view(call, device, image);
     VkImageCreateInfo info = {
         .sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
-        .imageType = is_1d                          ? VK_IMAGE_TYPE_1D
-                     : image->type == IMAGE_TYPE_3D ? VK_IMAGE_TYPE_3D
-                                                    : VK_IMAGE_TYPE_2D,
-        .format = format_of(image),
-        .extent = {image->width, image->height, image->depth},
+        .imageType = types[image_dimensions(description->shape) - 1],
+        .format = format_of(description->format),
+        .extent = {description->width, description->height, description->depth},
         .mipLevels = 1,
-        .arrayLayers = image->layers,
+        .arrayLayers = description->layers,
         .samples = VK_SAMPLE_COUNT_1_BIT,
         .usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                 (uses & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT ? VK_IMAGE_USAGE_SAMPLED_BIT : 0) |
-                 (uses & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT ? VK_IMAGE_USAGE_STORAGE_BIT : 0),
+                 (image->uses & VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_BIT ? VK_IMAGE_USAGE_SAMPLED_BIT : 0) |
+                 (image->uses & VK_FORMAT_FEATURE_2_STORAGE_IMAGE_BIT ? VK_IMAGE_USAGE_STORAGE_BIT : 0),
     };
-    if (!is_supported(scope, &info))
-        return report_unsupported_image(scope, name);
-    if (!ADOPT(scope, IMAGE, vkCreateImage, &info, &created->handle))
+    if (!is_supported(device, &info))
+        return report_unsupported_image(call, device);
+    if (!VULKAN_CREATE(call, device, Image, &info, &image->handle) || !vulkan_bind_image(call, device, image))
         return false;
-
-    VkMemoryRequirements needs;
-    VkDeviceMemory memory;
-    scope->api->vkGetImageMemoryRequirements(scope->logical, created->handle, &needs);
     VkImageViewCreateInfo view = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-                                  .image = created->handle,
-                                  .viewType = view_type_of(image->type),
+                                  .image = image->handle,
+                                  .viewType = view_type_of(description->shape),
                                   .format = info.format,
-                                  .subresourceRange = all_layers(image)};
-    return allocate_memory(scope, needs, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &memory) &&
-           succeeded(scope->diagnostics, scope->api->vkBindImageMemory(scope->logical, created->handle, memory, 0),
-                     "bind memory") &&
-           ADOPT(scope, IMAGE_VIEW, vkCreateImageView, &view, &created->view);
+                                  .subresourceRange = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, description->layers}};
+    return VULKAN_CREATE(call, device, ImageView, &view, &image->view);
 }
 
-static VkBufferImageCopy whole_image(const struct image *image)
+void vulkan_destroy_image(struct device_image *base)
 {
-    return (VkBufferImageCopy){.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, image->layers},
-                               .imageExtent = {image->width, image->height, image->depth}};
-}
-
-void record_upload(const struct vulkan_program *program, const struct image *image, VkBuffer staging, VkImage handle)
-{
-    VkImageMemoryBarrier barrier = {.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-                                    .dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-                                    .newLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                    .srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                    .dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-                                    .image = handle,
-                                    .subresourceRange = all_layers(image)};
-    VkBufferImageCopy copy = whole_image(image);
-    program->scope.api->vkCmdPipelineBarrier(program->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
-                                             VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
-    program->scope.api->vkCmdCopyBufferToImage(program->commands, staging, handle, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
-}
-
-void record_download(const struct vulkan_program *program, const struct image *image, VkBuffer staging, VkImage handle)
-{
-    VkBufferImageCopy copy = whole_image(image);
-    program->scope.api->vkCmdCopyImageToBuffer(program->commands, handle, VK_IMAGE_LAYOUT_GENERAL, staging, 1, &copy);
+    const struct vulkan_device *device = vulkan_device_of(base->device);
+    const struct vulkan_image *image = (struct vulkan_image *)base;
+    if (!device->is_started)
+        return;
+    device->api->vkDestroyBufferView(device->logical, image->texels, NULL);
+    device->api->vkDestroyImageView(device->logical, image->view, NULL);
+    device->api->vkDestroyImage(device->logical, image->handle, NULL);
+    heap_give(&image->piece);
 }
 
 static VkSamplerAddressMode address_mode_of(uint32_t mask)
@@ -148,7 +156,7 @@ static VkSamplerAddressMode address_mode_of(uint32_t mask)
     return VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE;
 }
 
-bool create_sampler(struct scope *scope, uint32_t mask, VkSampler *sampler)
+bool vulkan_get_sampler(struct call *call, struct vulkan_device *device, uint32_t mask, VkSampler *sampler)
 {
     VkFilter filter = mask & SAMPLER_LINEAR ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
     VkSamplerAddressMode address = address_mode_of(mask);
@@ -160,5 +168,10 @@ bool create_sampler(struct scope *scope, uint32_t mask, VkSampler *sampler)
                                 .addressModeW = address,
                                 .borderColor = VK_BORDER_COLOR_FLOAT_TRANSPARENT_BLACK,
                                 .unnormalizedCoordinates = !(mask & SAMPLER_NORMALIZED)};
-    return ADOPT(scope, SAMPLER, vkCreateSampler, &info, sampler);
+    VkSampler *kept = &device->samplers[mask % COUNT_OF(device->samplers)];
+    call_lock(call, &device->base.lock);
+    bool is_made = *kept || VULKAN_CREATE(call, device, Sampler, &info, kept);
+    *sampler = *kept;
+    call_unlock(call);
+    return is_made;
 }

@@ -28,14 +28,8 @@ static int compare_bindings(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-const struct binding *find_binding(const struct kernel_layout *layout, const struct item *item)
-{
-    struct binding key = {.set = item->set, .number = item->binding};
-    return bsearch(&key, layout->bindings.items, layout->bindings.count, sizeof key, compare_bindings);
-}
-
 // The parts of one block share a binding, and nothing else may.
-static bool merge_bindings(struct vulkan_program *program, struct kernel_layout *layout)
+static bool merge_bindings(struct call *call, const struct vulkan_program *program, struct kernel_layout *layout)
 {
     uint32_t kept = 0;
     if (layout->bindings.count)
@@ -47,19 +41,26 @@ static bool merge_bindings(struct vulkan_program *program, struct kernel_layout 
         else if (last->type == binding->type && last->block_size && binding->block_size)
             last->block_size = MAX(last->block_size, binding->block_size);
         else
-            return report_error_at(program->scope.diagnostics, (struct location){.file = program->name},
+            return report_error_at(&call->diagnostics, (struct location){.file = program->base.name},
                                    "damaged SPIR-V: binding %u of set %u is used twice", last->number, last->set);
     }
     layout->bindings.count = kept;
+    vector_for_each (item, &layout->items)
+        if (has_descriptor(item)) {
+            const struct binding key = {.set = item->set, .number = item->binding};
+            const struct binding *found = bsearch(&key, layout->bindings.items, kept, sizeof key, compare_bindings);
+            item->slot = (uint32_t)(found - layout->bindings.items);
+        }
     return true;
 }
 
-static bool collect_items(struct vulkan_program *program, uint32_t kernel, struct kernel_layout *layout)
+static bool collect_items(struct call *call, struct vulkan_program *program, uint32_t kernel,
+                          struct kernel_layout *layout)
 {
-    struct arena *arena = program->scope.arena;
+    struct arena *arena = &program->base.arena;
     vector_for_each (item, &program->reflection.module_items)
         vector_push(arena, &layout->items, *item);
-    vector_for_each (item, &program->reflection.kernel_items.items[kernel])
+    vector_for_each (item, &program->reflection.kernels.items[kernel].items)
         vector_push(arena, &layout->items, *item);
     vector_for_each (item, &layout->items) {
         if (item->route == ROUTE_PUSH_CONSTANT)
@@ -69,12 +70,21 @@ static bool collect_items(struct vulkan_program *program, uint32_t kernel, struc
                 arena, &layout->bindings,
                 (struct binding){item->set, item->binding, descriptor_types[item->route], item->offset + item->size});
     }
-    return merge_bindings(program, layout);
+    return merge_bindings(call, program, layout);
 }
 
-static bool check_limits(struct vulkan_program *program, uint32_t kernel, const struct kernel_layout *layout)
+static bool check_limit(struct call *call, const struct device_program *program, uint32_t kernel, const char *what,
+                        uint64_t needed, uint64_t most)
 {
-    const VkPhysicalDeviceLimits *limits = &program->scope.device->properties.limits;
+    return needed <= most || call_fail(call, DEVICE_OVER_LIMIT, "%s needs %ju %s, and %s allows %ju",
+                                       program->kernels[kernel].signature.name, (uintmax_t)needed, what,
+                                       program->device->info.name, (uintmax_t)most);
+}
+
+static bool check_limits(struct call *call, const struct device_program *program, uint32_t kernel,
+                         const struct kernel_layout *layout)
+{
+    const VkPhysicalDeviceLimits *limits = vulkan_device_of(program->device)->limits;
     uint64_t counts[VK_DESCRIPTOR_TYPE_STORAGE_BUFFER + 1] = {0};
     vector_for_each (binding, &layout->bindings)
         counts[binding->type]++;
@@ -94,23 +104,17 @@ static bool check_limits(struct vulkan_program *program, uint32_t kernel, const 
          limits->maxPerStageDescriptorStorageImages},
     };
     for (size_t i = 0; i < COUNT_OF(needs); i++)
-        if (!check_limit(program, kernel, needs[i].what, needs[i].needed, needs[i].most))
+        if (!check_limit(call, program, kernel, needs[i].what, needs[i].needed, needs[i].most))
             return false;
     return true;
 }
 
-bool check_limit(const struct vulkan_program *program, uint32_t kernel, const char *what, uint64_t needed,
-                 uint64_t most)
-{
-    return needed <= most || report_error(program->scope.diagnostics, "%s needs %ju %s, and %s allows %ju",
-                                          program->base.kernels[kernel].name, (uintmax_t)needed, what,
-                                          program->scope.device->base.name, (uintmax_t)most);
-}
-
 // Sets that the kernel skips get empty layouts.
-static bool create_set_layouts(struct scope *scope, struct kernel_layout *layout)
+static bool create_set_layouts(struct call *call, struct vulkan_program *program, struct kernel_layout *layout)
 {
-    VkDescriptorSetLayoutBinding *all = arena_array(scope->arena, VkDescriptorSetLayoutBinding, layout->bindings.count);
+    const struct vulkan_device *device = vulkan_device_of(program->base.device);
+    VkDescriptorSetLayoutBinding *all =
+        arena_array(&call->scratch, VkDescriptorSetLayoutBinding, layout->bindings.count);
     for (uint32_t next = 0; next < layout->bindings.count;) {
         VkDescriptorSetLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
                                                 .pBindings = all + next};
@@ -120,68 +124,198 @@ static bool create_set_layouts(struct scope *scope, struct kernel_layout *layout
                 (VkDescriptorSetLayoutBinding){binding->number, binding->type, 1, VK_SHADER_STAGE_COMPUTE_BIT, NULL};
             info.bindingCount++;
         }
-        VkDescriptorSetLayout set;
-        if (!ADOPT(scope, DESCRIPTOR_SET_LAYOUT, vkCreateDescriptorSetLayout, &info, &set))
+        vector_push(&program->base.arena, &layout->sets, VK_NULL_HANDLE);
+        if (!VULKAN_CREATE(call, device, DescriptorSetLayout, &info, &vector_last(&layout->sets)))
             return false;
-        vector_push(scope->arena, &layout->sets, set);
     }
     return true;
 }
 
-struct kernel_layout *get_layout(struct vulkan_program *program, uint32_t kernel)
+// What is left of an attempt that failed is reused, so that trying again and again takes no more memory.
+void vulkan_destroy_layout(const struct vulkan_device *device, struct kernel_layout *layout)
 {
-    struct scope *scope = &program->scope;
+    vector_for_each (pipeline, &layout->pipelines)
+        device->api->vkDestroyPipeline(device->logical, pipeline->handle, NULL);
+    device->api->vkDestroyPipelineLayout(device->logical, layout->handle, NULL);
+    vector_for_each (set, &layout->sets)
+        device->api->vkDestroyDescriptorSetLayout(device->logical, *set, NULL);
+    layout->items.count = layout->bindings.count = layout->sets.count = layout->push_size = 0;
+}
+
+bool vulkan_lay_out_kernel(struct call *call, struct vulkan_program *program, uint32_t kernel)
+{
+    const struct vulkan_device *device = vulkan_device_of(program->base.device);
     struct kernel_layout *layout = &program->layouts[kernel];
     if (layout->handle)
-        return layout;
-    *layout = (struct kernel_layout){0};
-    if (!collect_items(program, kernel, layout) || !check_limits(program, kernel, layout) ||
-        !create_set_layouts(scope, layout))
-        return NULL;
-    layout->push_size =
-        MIN((uint32_t)align_up(layout->push_size, PUSH_GRANULE), scope->device->properties.limits.maxPushConstantsSize);
+        return true;
+    vulkan_destroy_layout(device, layout);
+    if (!collect_items(call, program, kernel, layout) || !check_limits(call, &program->base, kernel, layout) ||
+        !create_set_layouts(call, program, layout))
+        return false;
+    layout->push_size = MIN((uint32_t)align_up(layout->push_size, PUSH_GRANULE), device->limits->maxPushConstantsSize);
     VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0, layout->push_size};
     VkPipelineLayoutCreateInfo info = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                        .setLayoutCount = layout->sets.count,
                                        .pSetLayouts = layout->sets.items,
                                        .pushConstantRangeCount = layout->push_size > 0,
                                        .pPushConstantRanges = &range};
-    return ADOPT(scope, PIPELINE_LAYOUT, vkCreatePipelineLayout, &info, &layout->handle) ? layout : NULL;
+    return VULKAN_CREATE(call, device, PipelineLayout, &info, &layout->handle);
 }
 
-static bool is_same_specialisation(const VkSpecializationInfo *a, const VkSpecializationInfo *b)
+// A list of these is both a pipeline's key and its specialisation data.
+struct constant {
+    uint32_t id, size;
+    uint64_t value;
+};
+
+typedef VECTOR(struct constant) constant_vector;
+
+static const struct constant *find_constant(const constant_vector *constants, uint32_t id)
 {
-    if (a->mapEntryCount != b->mapEntryCount || a->dataSize != b->dataSize)
-        return false;
-    for (uint32_t i = 0; i < a->mapEntryCount; i++)
-        if (a->pMapEntries[i].constantID != b->pMapEntries[i].constantID)
+    vector_for_each (constant, constants)
+        if (constant->id == id)
+            return constant;
+    return NULL;
+}
+
+static bool specialise_for_user(struct call *call, const struct vulkan_program *program,
+                                const struct specialisation *wanted, constant_vector *constants)
+{
+    call->status = DEVICE_BAD_ARGUMENT;
+    if (find_constant(constants, wanted->id))
+        return report_error(&call->diagnostics, "specialisation constant %u is already set by the launch", wanted->id);
+    vector_for_each (declared, &program->reflection.spec_constants) {
+        struct constant constant = {declared->id, declared->type->size, 0};
+        if (declared->id != wanted->id)
+            continue;
+        if (!parse_scalar(declared->type, wanted->value, (uint8_t *)&constant.value))
+            return report_error(&call->diagnostics, "specialisation constant %u is a %u-bit %s, which '%s' is not",
+                                wanted->id, constant.size * 8,
+                                declared->type->kind == SCALAR_FLOAT ? "float" : "integer", wanted->value);
+        vector_push(&call->scratch, constants, constant);
+        return true;
+    }
+    return report_error_at(&call->diagnostics, (struct location){.file = program->base.name},
+                           "the module has no specialisation constant %u", wanted->id);
+}
+
+static bool specialise(struct call *call, const struct checked_launch *launch, const struct group_box *box,
+                       constant_vector *constants)
+{
+    const struct vulkan_program *program = (struct vulkan_program *)launch->program;
+    const struct launch *request = &launch->launch;
+    vector_for_each (item, &program->layouts[request->kernel].items)
+        for (uint32_t axis = 0; item->route == ROUTE_SPEC_CONSTANT && axis < item->number_count; axis++) {
+            uint32_t number;
+            if (!vulkan_launch_number(launch, box, item->content, axis, &number))
+                number = (uint32_t)MIN((request->arguments[item->argument].size - 1) / item->size + 1, UINT32_MAX);
+            vector_push(&call->scratch, constants, (struct constant){item->numbers[axis], sizeof number, number});
+        }
+    for (uint32_t i = 0; i < request->specialisation_count; i++)
+        if (!specialise_for_user(call, program, &request->specialisations[i], constants))
             return false;
-    return !a->dataSize || !memcmp(a->pData, b->pData, a->dataSize);
+    return true;
 }
 
-VkPipeline get_pipeline(struct vulkan_program *program, uint32_t kernel, const VkSpecializationInfo *specialisation)
+static bool check_local_memory(struct call *call, const struct checked_launch *launch, const constant_vector *constants)
 {
-    struct scope *scope = &program->scope;
-    struct kernel_layout *layout = &program->layouts[kernel];
-    vector_for_each (pipeline, &layout->pipelines)
-        if (is_same_specialisation(&pipeline->specialisation, specialisation))
-            return pipeline->handle;
+    const struct vulkan_program *program = (struct vulkan_program *)launch->program;
+    const struct launch *request = &launch->launch;
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < request->argument_count; i++)
+        size += request->arguments[i].kind == ARGUMENT_LOCAL ? MIN(request->arguments[i].size, UINT32_MAX) : 0;
+    vector_for_each (variable, &program->reflection.kernels.items[request->kernel].local_variables) {
+        const struct constant *length = find_constant(constants, variable->spec_id);
+        size += MIN(variable->element_size * (length ? (uint32_t)length->value : variable->length), UINT32_MAX);
+    }
+    return check_limit(call, launch->program, request->kernel, "bytes of local memory", size,
+                       launch->program->device->info.local_memory_size);
+}
 
+// Sets `is_asked` unless the device has no other size.
+static bool check_subgroup_size(struct call *call, const struct checked_launch *launch, bool *is_asked)
+{
+    const struct vulkan_device *device = vulkan_device_of(launch->program->device);
+    const VkPhysicalDeviceSubgroupSizeControlProperties *control = &device->properties.size_control;
+    uint32_t size = launch->kernel->signature.required_subgroup_size, usual = device->properties.subgroup.subgroupSize;
+    bool can_choose = device->features.size_control.subgroupSizeControl &&
+                      control->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
+    uint32_t least = can_choose ? control->minSubgroupSize : usual,
+             most = can_choose ? control->maxSubgroupSize : usual;
+    *is_asked = size && least != most;
+    if (!size || (is_power_of_two(size) && size >= least && size <= most))
+        return true;
+    return call_fail(call, DEVICE_OVER_LIMIT, "%s requires a subgroup size of %u, and %s has %s%u",
+                     launch->kernel->signature.name, size, device->base.info.name,
+                     least == most ? "only " : arena_printf(&call->scratch, "%u to ", least), most);
+}
+
+// Modules are made when they are first needed, since most programs never need the second.
+static bool get_module(struct call *call, struct vulkan_program *program, bool is_for_overlap, VkShaderModule *module)
+{
+    VkShaderModule *kept = &program->modules[is_for_overlap];
+    struct bytes code = {.data = (uint8_t *)program->words, .size = program->word_count * sizeof(uint32_t)};
+    if (!*kept && is_for_overlap)
+        code = allow_overlapping_buffers(&call->scratch, program->words, program->word_count);
+    VkShaderModuleCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                     .codeSize = code.size,
+                                     .pCode = (const uint32_t *)code.data};
+    bool is_made = *kept || VULKAN_CREATE(call, vulkan_device_of(program->base.device), ShaderModule, &info, kept);
+    *module = *kept;
+    return is_made;
+}
+
+static bool create_pipeline(struct call *call, const struct checked_launch *launch, const constant_vector *constants,
+                            struct pipeline *pipeline)
+{
+    struct vulkan_program *program = (struct vulkan_program *)launch->program;
+    const struct vulkan_device *device = vulkan_device_of(program->base.device);
+    VkSpecializationMapEntry *entries = arena_array(&call->scratch, VkSpecializationMapEntry, constants->count);
+    for (uint32_t i = 0; i < constants->count; i++)
+        entries[i] = (VkSpecializationMapEntry){constants->items[i].id,
+                                                i * sizeof(struct constant) + offsetof(struct constant, value),
+                                                constants->items[i].size};
+    VkSpecializationInfo specialisation = {constants->count, entries, pipeline->key_size, constants->items};
+    VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup = {
+        VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, NULL,
+        launch->kernel->signature.required_subgroup_size};
     VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
                                         .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
                                                   .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                  .module = program->module,
-                                                  .pName = program->base.kernels[kernel].name,
-                                                  .pSpecializationInfo = specialisation},
-                                        .layout = layout->handle};
-    struct pipeline made = {.specialisation = *specialisation};
-    VkResult result =
-        scope->api->vkCreateComputePipelines(scope->logical, VK_NULL_HANDLE, 1, &info, NULL, &made.handle);
-    if (!adopt(scope, result, VK_OBJECT_TYPE_PIPELINE, (const void *)&made.handle))
-        return VK_NULL_HANDLE;
-    made.specialisation.pMapEntries = arena_copy(scope->arena, specialisation->pMapEntries,
-                                                 specialisation->mapEntryCount * sizeof(VkSpecializationMapEntry));
-    made.specialisation.pData = arena_copy(scope->arena, specialisation->pData, specialisation->dataSize);
-    vector_push(scope->arena, &layout->pipelines, made);
-    return made.handle;
+                                                  .pName = launch->kernel->signature.name,
+                                                  .pSpecializationInfo = &specialisation},
+                                        .layout = program->layouts[launch->launch.kernel].handle};
+    bool asks_subgroup_size;
+    if (!check_local_memory(call, launch, constants) || !check_subgroup_size(call, launch, &asks_subgroup_size) ||
+        !get_module(call, program, pipeline->is_for_overlap, &info.stage.module))
+        return false;
+    info.stage.pNext = asks_subgroup_size ? &subgroup : NULL;
+    return vulkan_succeeded(
+        call, device->api->vkCreateComputePipelines(device->logical, program->cache, 1, &info, NULL, &pipeline->handle),
+        "create a Pipeline");
+}
+
+bool vulkan_get_pipeline(struct call *call, const struct checked_launch *launch, const struct group_box *box,
+                         bool is_for_overlap, VkPipeline *handle)
+{
+    struct vulkan_program *program = (struct vulkan_program *)launch->program;
+    struct kernel_layout *layout = &program->layouts[launch->launch.kernel];
+    constant_vector constants = {0};
+    if (!specialise(call, launch, box, &constants))
+        return false;
+    struct pipeline wanted = {.key_size = constants.count * sizeof *constants.items, .is_for_overlap = is_for_overlap};
+    for (uint32_t i = layout->pipelines.count; i--;) {
+        const struct pipeline *pipeline = &layout->pipelines.items[i];
+        *handle = pipeline->handle;
+        if (pipeline->is_for_overlap == is_for_overlap && pipeline->key_size == wanted.key_size &&
+            (!wanted.key_size || !memcmp(pipeline->key, constants.items, wanted.key_size)))
+            return true;
+    }
+    vector_reserve(&program->base.arena, &layout->pipelines, layout->pipelines.count + 1);
+    if (!create_pipeline(call, launch, &constants, &wanted))
+        return false;
+    wanted.key = arena_copy(&program->base.arena, constants.items, wanted.key_size);
+    vector_push(&program->base.arena, &layout->pipelines, wanted);
+    *handle = wanted.handle;
+    return true;
 }

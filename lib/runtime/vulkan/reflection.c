@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { STORAGE_IMAGE = 2 }; // the Sampled operand of an image type
 enum { HEADER_WORDS = 5, LARGEST_ID = 0x3fffff, MOST_ARGUMENTS = 1 << 16, LARGEST_BLOCK = 1 << 24 };
 enum {
     REFLECT_KERNEL = 1,
@@ -24,57 +25,58 @@ static const struct item_form {
     const char *operands;
     enum item_content content;
     enum item_route route;
-    enum parameter_kind parameter;
+    enum argument_kind kind; // of the argument, if there is one
 } item_forms[] = {
-    [3] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_BUFFER, PARAMETER_BUFFER},
-    [4] = {"kasb", CONTENT_ARGUMENT, ROUTE_UNIFORM_BUFFER, PARAMETER_BUFFER},
-    [5] = {"kasboz", CONTENT_ARGUMENT, ROUTE_STORAGE_BLOCK, PARAMETER_VALUE},
-    [6] = {"kasboz", CONTENT_ARGUMENT, ROUTE_UNIFORM_BLOCK, PARAMETER_VALUE},
-    [7] = {"kaoz", CONTENT_ARGUMENT, ROUTE_PUSH_CONSTANT, PARAMETER_VALUE},
-    [8] = {"kasb", CONTENT_ARGUMENT, ROUTE_SAMPLED_IMAGE, PARAMETER_IMAGE},
-    [9] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_IMAGE, PARAMETER_IMAGE},
-    [10] = {"kasb", CONTENT_ARGUMENT, ROUTE_SAMPLER, PARAMETER_SAMPLER},
-    [11] = {"kanz", CONTENT_ARGUMENT, ROUTE_SPEC_CONSTANT, PARAMETER_LOCAL},
-    [12] = {"nnn", CONTENT_LOCAL_SIZE, ROUTE_SPEC_CONSTANT, PARAMETER_UNUSED},
-    [13] = {"nnn", CONTENT_GLOBAL_OFFSET, ROUTE_SPEC_CONSTANT, PARAMETER_UNUSED},
-    [14] = {"n", CONTENT_DIMENSIONS, ROUTE_SPEC_CONSTANT, PARAMETER_UNUSED},
-    [15] = {"oz", CONTENT_GLOBAL_OFFSET, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [16] = {"oz", CONTENT_ENQUEUED_LOCAL_SIZE, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [17] = {"oz", CONTENT_GLOBAL_SIZE, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [18] = {"oz", CONTENT_REGION_OFFSET, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [19] = {"oz", CONTENT_GROUP_COUNT, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [20] = {"oz", CONTENT_REGION_GROUP_OFFSET, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [21] = {"sbd", CONTENT_CONSTANTS, ROUTE_STORAGE_BUFFER, PARAMETER_UNUSED},
-    [22] = {"sbd", CONTENT_CONSTANTS, ROUTE_UNIFORM_BUFFER, PARAMETER_UNUSED},
-    [23] = {"sbn", CONTENT_LITERAL_SAMPLER, ROUTE_SAMPLER, PARAMETER_UNUSED},
-    [25] = {"n", CONTENT_SUBGROUP_SIZE, ROUTE_SPEC_CONSTANT, PARAMETER_UNUSED},
-    [26] = {"kaoz", CONTENT_ARGUMENT, ROUTE_PUSH_CONSTANT, PARAMETER_BUFFER},
-    [27] = {"kasboz", CONTENT_ARGUMENT, ROUTE_UNIFORM_BLOCK, PARAMETER_BUFFER},
-    [28] = {"sbd", CONTENT_VARIABLES, ROUTE_STORAGE_BUFFER, PARAMETER_UNUSED},
-    [30] = {"kaoz", CONTENT_CHANNEL_ORDER, ROUTE_PUSH_CONSTANT, PARAMETER_IMAGE},
-    [31] = {"kaoz", CONTENT_CHANNEL_TYPE, ROUTE_PUSH_CONSTANT, PARAMETER_IMAGE},
-    [32] = {"kasboz", CONTENT_CHANNEL_ORDER, ROUTE_UNIFORM_BLOCK, PARAMETER_IMAGE},
-    [33] = {"kasboz", CONTENT_CHANNEL_TYPE, ROUTE_UNIFORM_BLOCK, PARAMETER_IMAGE},
-    [34] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_TEXELS, PARAMETER_IMAGE},
-    [35] = {"kasb", CONTENT_ARGUMENT, ROUTE_UNIFORM_TEXELS, PARAMETER_IMAGE},
-    [36] = {"ozd", CONTENT_CONSTANTS, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [37] = {"ozd", CONTENT_VARIABLES, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [39] = {"sbn", CONTENT_PRINTF_BUFFER, ROUTE_STORAGE_BUFFER, PARAMETER_UNUSED},
-    [40] = {"ozn", CONTENT_PRINTF_BUFFER, ROUTE_PUSH_CONSTANT, PARAMETER_UNUSED},
-    [41] = {"kaoz", CONTENT_SAMPLER_MASK, ROUTE_PUSH_CONSTANT, PARAMETER_SAMPLER},
+    [3] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_BUFFER, ARGUMENT_GLOBAL},
+    [4] = {"kasb", CONTENT_ARGUMENT, ROUTE_UNIFORM_BUFFER, ARGUMENT_GLOBAL},
+    [5] = {"kasboz", CONTENT_ARGUMENT, ROUTE_STORAGE_BLOCK, ARGUMENT_VALUE},
+    [6] = {"kasboz", CONTENT_ARGUMENT, ROUTE_UNIFORM_BLOCK, ARGUMENT_VALUE},
+    [7] = {"kaoz", CONTENT_ARGUMENT, ROUTE_PUSH_CONSTANT, ARGUMENT_VALUE},
+    [8] = {"kasb", CONTENT_ARGUMENT, ROUTE_SAMPLED_IMAGE, ARGUMENT_IMAGE},
+    [9] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_IMAGE, ARGUMENT_IMAGE},
+    [10] = {"kasb", CONTENT_ARGUMENT, ROUTE_SAMPLER, ARGUMENT_SAMPLER},
+    [11] = {"kanz", CONTENT_ARGUMENT, ROUTE_SPEC_CONSTANT, ARGUMENT_LOCAL},
+    [12] = {"nnn", CONTENT_LOCAL_SIZE, ROUTE_SPEC_CONSTANT, 0},
+    [13] = {"nnn", CONTENT_GLOBAL_OFFSET, ROUTE_SPEC_CONSTANT, 0},
+    [14] = {"n", CONTENT_DIMENSIONS, ROUTE_SPEC_CONSTANT, 0},
+    [15] = {"oz", CONTENT_GLOBAL_OFFSET, ROUTE_PUSH_CONSTANT, 0},
+    [16] = {"oz", CONTENT_ENQUEUED_LOCAL_SIZE, ROUTE_PUSH_CONSTANT, 0},
+    [17] = {"oz", CONTENT_GLOBAL_SIZE, ROUTE_PUSH_CONSTANT, 0},
+    [18] = {"oz", CONTENT_REGION_OFFSET, ROUTE_PUSH_CONSTANT, 0},
+    [19] = {"oz", CONTENT_GROUP_COUNT, ROUTE_PUSH_CONSTANT, 0},
+    [20] = {"oz", CONTENT_REGION_GROUP_OFFSET, ROUTE_PUSH_CONSTANT, 0},
+    [21] = {"sbd", CONTENT_CONSTANTS, ROUTE_STORAGE_BUFFER, 0},
+    [22] = {"sbd", CONTENT_CONSTANTS, ROUTE_UNIFORM_BUFFER, 0},
+    [23] = {"sbn", CONTENT_LITERAL_SAMPLER, ROUTE_SAMPLER, 0},
+    [25] = {"n", CONTENT_SUBGROUP_SIZE, ROUTE_SPEC_CONSTANT, 0},
+    [26] = {"kaoz", CONTENT_ARGUMENT, ROUTE_PUSH_CONSTANT, ARGUMENT_GLOBAL},
+    [27] = {"kasboz", CONTENT_ARGUMENT, ROUTE_UNIFORM_BLOCK, ARGUMENT_GLOBAL},
+    [28] = {"sbd", CONTENT_VARIABLES, ROUTE_STORAGE_BUFFER, 0},
+    [30] = {"kaoz", CONTENT_CHANNEL_ORDER, ROUTE_PUSH_CONSTANT, ARGUMENT_IMAGE},
+    [31] = {"kaoz", CONTENT_CHANNEL_TYPE, ROUTE_PUSH_CONSTANT, ARGUMENT_IMAGE},
+    [32] = {"kasboz", CONTENT_CHANNEL_ORDER, ROUTE_UNIFORM_BLOCK, ARGUMENT_IMAGE},
+    [33] = {"kasboz", CONTENT_CHANNEL_TYPE, ROUTE_UNIFORM_BLOCK, ARGUMENT_IMAGE},
+    [34] = {"kasb", CONTENT_ARGUMENT, ROUTE_STORAGE_TEXELS, ARGUMENT_IMAGE},
+    [35] = {"kasb", CONTENT_ARGUMENT, ROUTE_UNIFORM_TEXELS, ARGUMENT_IMAGE},
+    [36] = {"ozd", CONTENT_CONSTANTS, ROUTE_PUSH_CONSTANT, 0},
+    [37] = {"ozd", CONTENT_VARIABLES, ROUTE_PUSH_CONSTANT, 0},
+    [39] = {"sbn", CONTENT_PRINTF_BUFFER, ROUTE_STORAGE_BUFFER, 0},
+    [40] = {"ozn", CONTENT_PRINTF_BUFFER, ROUTE_PUSH_CONSTANT, 0},
+    [41] = {"kaoz", CONTENT_SAMPLER_MASK, ROUTE_PUSH_CONSTANT, ARGUMENT_SAMPLER},
 };
 
 // Decorations and `kernel` are stored plus one, so that zero means none.
 struct definition {
     const uint32_t *words;
     uint32_t spec_id, set, binding, kernel;
+    bool is_unreadable;
 };
 
 // A variable that needs a descriptor.
 struct resource {
     uint32_t set, binding;
-    unsigned image_types;
-    bool is_described;
+    unsigned image_shapes;
+    bool is_read, is_described;
 };
 
 struct reader {
@@ -83,7 +85,6 @@ struct reader {
     struct definition *definitions, nowhere;
     uint32_t id_bound, word_count, parameter_total, reflection_set;
     VECTOR(struct resource) resources;
-    bool has_addresses;
     const char *fault; // the first thing found wrong
 };
 
@@ -159,29 +160,39 @@ static uint32_t kernel_operand(struct reader *reader, const uint32_t *instructio
     return kernel - 1;
 }
 
-static void grow_parameters(struct reader *reader, struct kernel_interface *kernel, uint64_t count)
+static void grow_arguments(struct reader *reader, struct signature *signature, uint64_t count)
 {
-    if (count <= kernel->parameter_count)
+    if (count <= signature->argument_count)
         return;
     if (count > MOST_ARGUMENTS || (reader->parameter_total += count) > 64 * MOST_ARGUMENTS) {
         complain(reader, "a kernel has too many arguments");
         return;
     }
-    struct parameter *grown = arena_array(reader->arena, struct parameter, count);
-    if (kernel->parameter_count)
-        memcpy(grown, kernel->parameters, kernel->parameter_count * sizeof *grown);
-    kernel->parameters = grown;
-    kernel->parameter_count = (uint32_t)count;
+    struct argument *grown = arena_array(reader->arena, struct argument, count);
+    if (signature->argument_count)
+        memcpy(grown, signature->arguments, signature->argument_count * sizeof *grown);
+    signature->arguments = grown;
+    signature->argument_count = (uint32_t)count;
 }
 
-// Early revisions give no argument count.
+// Early revisions give only the function and its name.
 static void read_kernel(struct reader *reader, const uint32_t *instruction)
 {
-    struct kernel_interface kernel = {.name = string_operand(reader, instruction, FIRST_OPERAND + 1)};
-    if (length_of(instruction) > FIRST_OPERAND + 2)
-        grow_parameters(reader, &kernel, number_operand(reader, instruction, FIRST_OPERAND + 2));
+    static const char subgroup_attribute[] = "intel_reqd_sub_group_size(";
+    enum { FUNCTION = FIRST_OPERAND, NAME, ARGUMENT_COUNT, FLAGS, ATTRIBUTES, MAY_USE_PRINTF = 1 };
+    uint32_t length = length_of(instruction);
+    struct reflected_kernel kernel = {
+        .signature = {.name = string_operand(reader, instruction, NAME),
+                      .attributes = length > ATTRIBUTES ? string_operand(reader, instruction, ATTRIBUTES) : ""},
+        .function = word_at(reader, instruction, FUNCTION),
+        .may_print = length <= FLAGS || number_operand(reader, instruction, FLAGS) & MAY_USE_PRINTF,
+    };
+    if (length > ARGUMENT_COUNT)
+        grow_arguments(reader, &kernel.signature, number_operand(reader, instruction, ARGUMENT_COUNT));
+    const char *attribute = strstr(kernel.signature.attributes, subgroup_attribute);
+    if (attribute && reader->reflection->has_subgroups)
+        kernel.signature.required_subgroup_size = (uint32_t)strtoul(attribute + strlen(subgroup_attribute), NULL, 10);
     vector_push(reader->arena, &reader->reflection->kernels, kernel);
-    vector_push(reader->arena, &reader->reflection->kernel_items, (item_vector){0});
     definition_at(reader, instruction, RESULT)->kernel = reader->reflection->kernels.count;
 }
 
@@ -189,7 +200,7 @@ static void read_required_size(struct reader *reader, const uint32_t *instructio
 {
     uint32_t kernel = kernel_operand(reader, instruction);
     for (uint32_t axis = 0; axis < 3 && !reader->fault; axis++)
-        reader->reflection->kernels.items[kernel].required_local_size[axis] =
+        reader->reflection->kernels.items[kernel].signature.required_local_size[axis] =
             number_operand(reader, instruction, FIRST_OPERAND + 1 + axis);
 }
 
@@ -204,9 +215,9 @@ static void read_printf_info(struct reader *reader, const uint32_t *instruction)
     uint32_t count = length_of(instruction) - FIRST_OPERAND - 2, *sizes = arena_array(reader->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++)
         sizes[i] = number_operand(reader, instruction, FIRST_OPERAND + 2 + i);
-    while (reader->reflection->printf_entries.count <= id)
-        vector_push(reader->arena, &reader->reflection->printf_entries, (struct printf_entry){0});
-    reader->reflection->printf_entries.items[id] = (struct printf_entry){text, sizes, count};
+    while (reader->reflection->printf_formats.count <= id)
+        vector_push(reader->arena, &reader->reflection->printf_formats, (struct printf_format){0});
+    reader->reflection->printf_formats.items[id] = (struct printf_format){text, sizes, count};
 }
 
 static void read_relocation(struct reader *reader, const uint32_t *instruction)
@@ -217,30 +228,51 @@ static void read_relocation(struct reader *reader, const uint32_t *instruction)
     vector_push(reader->arena, &reader->reflection->relocations, relocation);
 }
 
-static void describe_argument(struct reader *reader, const uint32_t *instruction, const struct item_form *form,
-                              const struct item *item, struct kernel_interface *kernel)
+// The qualifiers are the numbers of clGetKernelArgInfo.
+static void read_argument_info(struct reader *reader, const uint32_t *info, struct argument *argument)
 {
-    grow_parameters(reader, kernel, (uint64_t)item->argument + 1);
+    enum { NAME = FIRST_OPERAND, TYPE_NAME, ADDRESS_QUALIFIER, ACCESS_QUALIFIER, TYPE_QUALIFIER };
+    enum { GLOBAL = 4507, CONSTANT = 4509, READ_WRITE = 4514, CONST = 1, RESTRICT = 2, VOLATILE = 4 };
+    argument->name = string_operand(reader, info, NAME);
+    if (length_of(info) > TYPE_NAME)
+        argument->type_name = string_operand(reader, info, TYPE_NAME);
+    if (length_of(info) <= TYPE_QUALIFIER)
+        return;
+    uint32_t space = number_operand(reader, info, ADDRESS_QUALIFIER);
+    uint32_t qualifiers = number_operand(reader, info, TYPE_QUALIFIER);
+    // The reflection has no instruction for an address in a storage buffer, and calls it a value.
+    bool is_pointer = argument->kind == ARGUMENT_GLOBAL || (argument->kind == ARGUMENT_VALUE && argument->size == 8);
+    if (is_pointer && (space == GLOBAL || space == CONSTANT))
+        argument->kind = space == GLOBAL ? ARGUMENT_GLOBAL : ARGUMENT_CONSTANT;
+    if (argument->kind == ARGUMENT_IMAGE && number_operand(reader, info, ACCESS_QUALIFIER) == READ_WRITE)
+        argument->image_access = IMAGE_READ_WRITE;
+    image_shape_named(argument->type_name, &argument->image_shape);
+    argument->is_const = qualifiers & CONST;
+    argument->is_restrict = qualifiers & RESTRICT;
+    argument->is_volatile = qualifiers & VOLATILE;
+}
+
+static void describe_argument(struct reader *reader, const uint32_t *instruction, const struct item_form *form,
+                              const struct item *item, struct reflected_kernel *kernel)
+{
+    grow_arguments(reader, &kernel->signature, (uint64_t)item->argument + 1);
     if (reader->fault)
         return;
-    struct parameter *parameter = &kernel->parameters[item->argument];
-    if (parameter->kind != PARAMETER_UNUSED && (parameter->kind != form->parameter || parameter->size))
+    struct argument *argument = &kernel->signature.arguments[item->argument];
+    bool is_described = argument->kind != ARGUMENT_VALUE || argument->size;
+    if (is_described && (argument->kind != form->kind || argument->size))
         complain(reader, "an argument is described twice");
-    if (!item->size && (form->parameter == PARAMETER_LOCAL || form->parameter == PARAMETER_VALUE))
+    if (!item->size && (form->kind == ARGUMENT_LOCAL || form->kind == ARGUMENT_VALUE))
         complain(reader, "an argument has no size");
-    parameter->kind = form->parameter;
-    parameter->size = form->parameter == PARAMETER_VALUE ? item->size : 0;
-    // The reflection has no instruction for an address in a storage buffer.
-    parameter->may_be_address =
-        reader->has_addresses && item->route == ROUTE_STORAGE_BLOCK && item->size == sizeof(uint64_t);
+    argument->kind = form->kind;
+    argument->size = argument->used_size = form->kind == ARGUMENT_VALUE ? item->size : 0;
+    if (item->route == ROUTE_STORAGE_IMAGE || item->route == ROUTE_STORAGE_TEXELS)
+        argument->image_access = IMAGE_WRITE_ONLY;
+    kernel->has_values_in_storage |= item->route == ROUTE_STORAGE_BLOCK;
 
     uint32_t info_index = FIRST_OPERAND + (uint32_t)strlen(form->operands);
-    if (info_index >= length_of(instruction))
-        return;
-    const uint32_t *info = follow(reader, instruction, info_index, SpvOpExtInst);
-    parameter->name = string_operand(reader, info, FIRST_OPERAND);
-    if (length_of(info) > FIRST_OPERAND + 1)
-        parameter->type_name = string_operand(reader, info, FIRST_OPERAND + 1);
+    if (info_index < length_of(instruction))
+        read_argument_info(reader, follow(reader, instruction, info_index, SpvOpExtInst), argument);
 }
 
 static void read_item_operand(struct reader *reader, const uint32_t *instruction, uint32_t index, char letter,
@@ -281,8 +313,8 @@ static void read_item(struct reader *reader, const uint32_t *instruction, const 
         read_item_operand(reader, instruction, FIRST_OPERAND + i, form->operands[i], &item);
     if ((uint64_t)item.offset + item.size > LARGEST_BLOCK)
         complain(reader, "an offset or size is out of range");
-    reflection->has_uniform_buffer |= item.route == ROUTE_UNIFORM_BLOCK || item.route == ROUTE_UNIFORM_BUFFER;
     if (form->operands[0] != 'k') {
+        reflection->module_contents |= 1u << item.content;
         add_module_item(reader, &item);
         return;
     }
@@ -290,7 +322,7 @@ static void read_item(struct reader *reader, const uint32_t *instruction, const 
     if (reader->fault)
         return;
     describe_argument(reader, instruction, form, &item, &reflection->kernels.items[kernel]);
-    vector_push(reader->arena, &reflection->kernel_items.items[kernel], item);
+    vector_push(reader->arena, &reflection->kernels.items[kernel].items, item);
 }
 
 static void read_extended_instruction(struct reader *reader, const uint32_t *instruction)
@@ -321,6 +353,9 @@ static void read_decoration(struct reader *reader, const uint32_t *instruction)
     case SpvDecorationSpecId: target->spec_id = value + 1; break;
     case SpvDecorationDescriptorSet: target->set = value + 1; break;
     case SpvDecorationBinding: target->binding = value + 1; break;
+    case SpvDecorationNonReadable: target->is_unreadable = true; break;
+    case SpvDecorationRestrict:
+    case SpvDecorationNonWritable: reader->reflection->assumes_distinct_buffers = true; break;
     case SpvDecorationBuiltIn:
         reader->reflection->reads_global_id |= value == SpvBuiltInGlobalInvocationId;
         reader->reflection->reads_group_position |= value == SpvBuiltInWorkgroupId || value == SpvBuiltInNumWorkgroups;
@@ -351,28 +386,30 @@ static void read_spec_constant(struct reader *reader, const uint32_t *instructio
         vector_push(reader->arena, &reader->reflection->spec_constants, (struct spec_constant){spec_id - 1, scalar});
 }
 
-static enum image_type image_type_of(struct reader *reader, const uint32_t *type)
+static enum image_shape image_shape_of(struct reader *reader, const uint32_t *type)
 {
     bool is_array = word_at(reader, type, 5);
     switch (word_at(reader, type, 3)) {
-    case SpvDim1D: return is_array ? IMAGE_TYPE_1D_ARRAY : IMAGE_TYPE_1D;
-    case SpvDim3D: return IMAGE_TYPE_3D;
-    case SpvDimBuffer: return IMAGE_TYPE_1D_BUFFER;
-    default: return is_array ? IMAGE_TYPE_2D_ARRAY : IMAGE_TYPE_2D;
+    case SpvDim1D: return is_array ? IMAGE_1D_ARRAY : IMAGE_1D;
+    case SpvDim3D: return IMAGE_3D;
+    case SpvDimBuffer: return IMAGE_1D_BUFFER;
+    default: return is_array ? IMAGE_2D_ARRAY : IMAGE_2D;
     }
 }
 
 static void read_variable(struct reader *reader, const uint32_t *instruction)
 {
     const struct definition *variable = definition_at(reader, instruction, RESULT);
-    if (word_at(reader, instruction, 3) == SpvStorageClassWorkgroup && length_of(instruction) > 4)
-        reader->reflection->has_zeroed_local_memory = true;
+    bool is_local = word_at(reader, instruction, 3) == SpvStorageClassWorkgroup;
+    reader->reflection->has_local_variables |= is_local;
+    reader->reflection->has_zeroed_local_memory |= is_local && length_of(instruction) > 4;
     if (!variable->binding)
         return;
     const uint32_t *type = definition_at(reader, follow(reader, instruction, 1, SpvOpTypePointer), 3)->words;
-    unsigned image_types = opcode_of(type) == SpvOpTypeImage ? 1u << (image_type_of(reader, type) - IMAGE_TYPE_2D) : 0;
+    unsigned image_shapes = opcode_of(type) == SpvOpTypeImage ? 1u << image_shape_of(reader, type) : 0;
+    bool is_read = image_shapes && word_at(reader, type, 7) == STORAGE_IMAGE && !variable->is_unreadable;
     vector_push(reader->arena, &reader->resources,
-                (struct resource){variable->set - 1, variable->binding - 1, image_types, false});
+                (struct resource){variable->set - 1, variable->binding - 1, image_shapes, is_read, false});
 }
 
 static void read_instruction(struct reader *reader, const uint32_t *instruction)
@@ -380,13 +417,18 @@ static void read_instruction(struct reader *reader, const uint32_t *instruction)
     static const char set_name[] = "NonSemantic.ClspvReflection.";
     struct reflection *reflection = reader->reflection;
     switch (opcode_of(instruction)) {
-    case SpvOpCapability: vector_push(reader->arena, &reflection->capabilities, word_at(reader, instruction, 1)); break;
+    case SpvOpCapability:
+        vector_push(reader->arena, &reflection->capabilities, word_at(reader, instruction, 1));
+        reflection->has_subgroups |= vector_last(&reflection->capabilities) == SpvCapabilityGroupNonUniform;
+        break;
     case SpvOpExtension: vector_push(reader->arena, &reflection->extensions, text_at(reader, instruction, 1)); break;
     case SpvOpExtInstImport:
         if (!strncmp(text_at(reader, instruction, 2), set_name, sizeof set_name - 1))
             reader->reflection_set = instruction[1];
         break;
-    case SpvOpMemoryModel: reader->has_addresses = word_at(reader, instruction, 1) != SpvAddressingModelLogical; break;
+    case SpvOpMemoryModel:
+        reflection->has_addresses = word_at(reader, instruction, 1) != SpvAddressingModelLogical;
+        break;
     case SpvOpExecutionMode:
     case SpvOpExecutionModeId: read_execution_mode(reader, instruction); break;
     case SpvOpDecorate: read_decoration(reader, instruction); break;
@@ -418,10 +460,10 @@ static void merge_resources(struct reader *reader)
     uint32_t kept = 0;
     qsort(resources, reader->resources.count, sizeof *resources, compare_resources);
     vector_for_each (resource, &reader->resources) {
-        if (kept && !compare_resources(&resources[kept - 1], resource))
-            resources[kept - 1].image_types |= resource->image_types;
-        else
+        if (!kept || compare_resources(&resources[kept - 1], resource))
             resources[kept++] = *resource;
+        resources[kept - 1].image_shapes |= resource->image_shapes;
+        resources[kept - 1].is_read |= resource->is_read;
     }
     reader->resources.count = kept;
 }
@@ -434,7 +476,8 @@ static void match_items(struct reader *reader, item_vector *items)
             bsearch(&key, reader->resources.items, reader->resources.count, sizeof key, compare_resources);
         if (found && has_descriptor(item)) {
             found->is_described = true;
-            item->image_types = found->image_types;
+            item->image_shapes = found->image_shapes;
+            item->is_read = found->is_read;
         }
     }
 }
@@ -444,8 +487,8 @@ static void match_resources(struct reader *reader)
 {
     merge_resources(reader);
     match_items(reader, &reader->reflection->module_items);
-    vector_for_each (items, &reader->reflection->kernel_items)
-        match_items(reader, items);
+    vector_for_each (kernel, &reader->reflection->kernels)
+        match_items(reader, &kernel->items);
     vector_for_each (resource, &reader->resources)
         if (!resource->is_described)
             complain(reader, "the reflection leaves out a binding that the code declares");
@@ -493,7 +536,7 @@ bool read_reflection(struct arena *arena, const struct program_source *source, s
     arena_free(&scratch);
     if (reader.fault)
         return report_error_at(diagnostics, file, "damaged SPIR-V: %s", reader.fault);
-    if (!reflection->kernels.count)
+    if (!reflection->kernels.count && !source->is_trusted)
         return report_error_at(diagnostics, file,
                                "no kernel is described by NonSemantic.ClspvReflection: "
                                "the module is cut short, stripped, or not from OpenCL C");

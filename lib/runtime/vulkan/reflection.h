@@ -3,9 +3,10 @@
 #ifndef ACLC_RUNTIME_VULKAN_REFLECTION_H
 #define ACLC_RUNTIME_VULKAN_REFLECTION_H
 
+#include "interface/printf.h"
+#include "interface/scalar.h"
 #include "runtime/device.h"
-#include "runtime/printf.h"
-#include "runtime/scalar.h"
+#include "support/vector.h"
 
 // What a reflection instruction asks the host to supply.
 enum item_content {
@@ -51,8 +52,10 @@ struct item {
     uint32_t offset, size; // in a block or the push constants; for a local argument, `size` is an element's
     uint32_t numbers[3];   // specialisation ids, a sampler's mask, or the size of the printf buffer
     uint32_t number_count;
-    struct bytes data;    // the first contents of constants and variables
-    unsigned image_types; // if not 0, bit n is set when the module declares IMAGE_TYPE_2D + n on this binding
+    struct bytes data;     // the first contents of constants and variables
+    unsigned image_shapes; // if not 0, bit n is set when the module declares shape n on this binding
+    bool is_read;          // of a storage image
+    uint32_t slot;         // for the user of the reflection
 };
 
 typedef VECTOR(struct item) item_vector;
@@ -71,18 +74,33 @@ struct float_control {
     uint32_t mode, width;
 };
 
+// A variable in local memory. If its length is a specialisation constant, `length` is the default.
+struct local_variable {
+    uint64_t element_size, length;
+    uint32_t spec_id; // or NOT_CHOSEN
+};
+
+struct reflected_kernel {
+    struct signature signature;
+    item_vector items;
+    VECTOR(struct local_variable) local_variables; // that it reaches, apart from its arguments
+    uint32_t function;                             // its id
+    bool may_print, has_values_in_storage;
+};
+
 struct reflection {
-    VECTOR(struct kernel_interface) kernels;
-    VECTOR(item_vector) kernel_items; // in step with `kernels`
+    VECTOR(struct reflected_kernel) kernels;
     item_vector module_items;
     VECTOR(struct relocation) relocations;
-    VECTOR(struct printf_entry) printf_entries; // indexed by id
+    VECTOR(struct printf_format) printf_formats; // indexed by id
     VECTOR(struct spec_constant) spec_constants;
     VECTOR(uint32_t) capabilities;
     VECTOR(const char *) extensions;
     VECTOR(struct float_control) float_controls;
     bool reads_global_id, reads_group_position; // the second covers WorkgroupId and NumWorkgroups
-    bool has_uniform_buffer, has_local_size_id, has_zeroed_local_memory;
+    bool has_addresses, has_subgroups, has_local_size_id, has_local_variables, has_zeroed_local_memory;
+    bool assumes_distinct_buffers; // some variable is Restrict or NonWritable
+    unsigned module_contents;      // bit n is set if a module item has content n
 };
 
 static inline bool has_descriptor(const struct item *item)
@@ -90,9 +108,30 @@ static inline bool has_descriptor(const struct item *item)
     return item->route > ROUTE_PUSH_CONSTANT;
 }
 
+static inline bool has_module_item(const struct reflection *reflection, enum item_content content)
+{
+    return reflection->module_contents >> content & 1;
+}
+
+// A module built for non-uniform ranges takes its position from the host, unless it never asks for it.
+static inline bool can_run_in_regions(const struct reflection *reflection)
+{
+    for (enum item_content content = CONTENT_ENQUEUED_LOCAL_SIZE; content <= CONTENT_REGION_GROUP_OFFSET; content++)
+        if (has_module_item(reflection, content))
+            return true;
+    return !reflection->reads_global_id && !reflection->reads_group_position;
+}
+
+// The reflection points into the source's data, which must be aligned to words.
 bool read_reflection(struct arena *arena, const struct program_source *source, struct reflection *reflection,
                      struct diagnostics *diagnostics);
 // The first module item with this content, or null.
 const struct item *find_module_item(const struct reflection *reflection, enum item_content content);
+
+// module.c. These take a module whose reflection has been read.
+void find_local_variables(struct arena *arena, struct arena *scratch, const uint32_t *words, size_t word_count,
+                          struct reflection *reflection);
+// The same module, with no decoration that a launch would break by passing one buffer twice.
+struct bytes allow_overlapping_buffers(struct arena *arena, const uint32_t *words, size_t word_count);
 
 #endif

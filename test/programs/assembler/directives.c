@@ -26,11 +26,11 @@ static struct bi_data need_zeros(struct assembler *assembler)
 
 static void parse_argument(struct assembler *assembler, struct bi_kernel *kernel)
 {
-    struct bi_argument argument = {
-        .kind = parse_name(assembler, need_word(assembler), bi_argument_kind_names, BI_ARGUMENT_KIND_COUNT)};
+    struct argument argument = {
+        .kind = parse_name(assembler, need_word(assembler), argument_kind_names, ARGUMENT_KIND_COUNT)};
     argument.size = argument.used_size = need_number(assembler);
     argument.name = need_word(assembler);
-    argument.type_name = assembler->rest;
+    argument.base_type_name = assembler->rest;
     vector_push(&assembler->arena, &kernel->arguments, argument);
 }
 

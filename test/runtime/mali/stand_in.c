@@ -2,8 +2,10 @@
 // header, ends the process on any that the kernel would refuse, and runs jobs on the simulator.
 //
 //   STAND_IN_PRODUCT  the product id (default 0x7212, a G52)
-//   STAND_IN_FAILURE  "reset": jobs are stopped, as after 500 ms; "hang": waits time out; "memory": there is none
+//   STAND_IN_FAILURE  "reset": jobs are stopped, as after 500 ms; "hang": waits time out; "memory": there is none;
+//                     "permission": the node cannot be opened; "vendor": there is only Arm's own driver
 //   STAND_IN_TRACE    print each job's range
+#include "bifrost/isa/descriptors.h"
 #include "bifrost/sim/sim.h"
 #include "support/numbers.h"
 
@@ -11,6 +13,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <panfrost_drm.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +24,7 @@
 #define EXPORT __attribute__((visibility("default")))
 #define REQUIRE(condition) ((condition) ? (void)0 : refuse(#condition))
 
-enum { MAX_BUFFERS = 1024, PAGE = 4096, LOWEST_ADDRESS = 32 << 20, CORE_MASK = 0x5, CORE_SLOTS = 3, THREADS = 1024 };
+enum { MAX_BUFFERS = 1024, LOWEST_ADDRESS = 32 << 20, CORE_MASK = 0x5, CORE_SLOTS = 3, THREADS = 1024 };
 
 // The device is a sparse file in which each buffer lies at its GPU address. A handle is an index, plus one.
 static int device = -1, display = -1;
@@ -81,7 +84,8 @@ static int create_buffer(struct drm_panfrost_create_bo *request)
     REQUIRE(request->size && !request->pad && !(request->flags & ~PANFROST_BO_NOEXEC));
     bool is_executable = !(request->flags & PANFROST_BO_NOEXEC);
     REQUIRE(!is_executable || is_power_of_two(request->size));
-    uint64_t size = align_up(request->size, PAGE), address = find_room(size, is_executable ? size : PAGE);
+    uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t size = align_up(request->size, page), address = find_room(size, is_executable ? size : page);
     unsigned index = 0;
     while (index < MAX_BUFFERS && buffers[index].size)
         index++;
@@ -174,6 +178,11 @@ static int wait_for_buffer(const struct drm_panfrost_wait_bo *request)
     if (!fails_by("hang") && !fails_by("reset") && !simulate_job(&queued, &diagnostics))
         fprintf(stderr, "panfrost stand-in: %s", bytes_text(&diagnostics.text));
     arena_free(&arena);
+    // On a page fault the kernel disables the address space, so the GPU writes nothing more.
+    if ((uint8_t)word_at(queued.job) >= BI_JOB_PAGE_FAULT)
+        memset(memory + queued.job, 0, offsetof(struct bi_job, fault_address) + sizeof(uint64_t));
+    if (fails_by("reset"))
+        nanosleep(&(struct timespec){.tv_nsec = 500000000}, NULL);
     queued.job = 0;
     return fails_by("hang") ? ETIMEDOUT : 0;
 }
@@ -214,7 +223,10 @@ EXPORT int ioctl(int file, unsigned long request, ...)
         return get_version(argument, "display");
     if (file != device || _IOC_TYPE(request) != DRM_IOCTL_BASE)
         return ((__typeof__(ioctl) *)dlsym(RTLD_NEXT, "ioctl"))(file, request, argument);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
     int error = serve(request, argument);
+    pthread_mutex_unlock(&lock);
     if (error)
         errno = error;
     return error ? -1 : 0;
@@ -239,12 +251,21 @@ EXPORT int open(const char *path, int flags, ...)
     va_end(arguments);
     if (strncmp(path, "/dev/dri/", strlen("/dev/dri/")) != 0)
         return openat(AT_FDCWD, path, flags, mode);
-    if (!strcmp(path, "/dev/dri/renderD129"))
+    bool is_gpu = !strcmp(path, "/dev/dri/renderD129") && !fails_by("vendor");
+    if (is_gpu && !fails_by("permission"))
         return open_device(flags);
     if (!strcmp(path, "/dev/dri/renderD128")) {
         device = -1;
         return display = memfd_create("display", MFD_CLOEXEC);
     }
-    errno = ENOENT;
+    errno = is_gpu ? EACCES : ENOENT;
     return -1;
+}
+
+EXPORT int access(const char *path, int mode)
+{
+    if (strcmp(path, "/dev/mali0") != 0)
+        return faccessat(AT_FDCWD, path, mode, 0);
+    errno = ENOENT;
+    return fails_by("vendor") ? 0 : -1;
 }

@@ -82,23 +82,42 @@ static void *transfer_count(struct stream *stream, void *items, uint32_t *count,
         transfer_count(stream, (vector)->items, &(vector)->count, &(vector)->capacity, sizeof *(vector)->items);       \
     vector_for_each (item, vector)
 
-static bool is_argument(const struct bi_kernel *kernel, uint32_t index, enum bi_argument_kind kind)
+static bool is_argument(const struct bi_kernel *kernel, uint32_t index, enum argument_kind kind)
 {
     return index < kernel->arguments.count && kernel->arguments.items[index].kind == kind;
 }
 
-static void transfer_argument(struct stream *stream, struct bi_argument *argument)
+// The file has its own numbers for the values of an enum: their places in `values`.
+static unsigned transfer_choice(struct stream *stream, unsigned value, const uint8_t *values, size_t count,
+                                const char *error)
 {
+    uint32_t number = 0;
+    while (stream->output && values[number] != value)
+        number++;
+    transfer_below(stream, &number, count, error);
+    return values[number < count ? number : 0];
+}
+
+static void transfer_argument(struct stream *stream, struct argument *argument)
+{
+    static const uint8_t kinds[] = {ARGUMENT_VALUE, ARGUMENT_GLOBAL, ARGUMENT_CONSTANT,
+                                    ARGUMENT_LOCAL, ARGUMENT_IMAGE,  ARGUMENT_SAMPLER};
+    static const uint8_t shapes[] = {IMAGE_1D, IMAGE_1D_ARRAY, IMAGE_1D_BUFFER, IMAGE_2D, IMAGE_2D_ARRAY, IMAGE_3D};
+    static const uint8_t accesses[] = {IMAGE_READ_ONLY, IMAGE_WRITE_ONLY, IMAGE_READ_WRITE};
     transfer_string(stream, &argument->name);
-    transfer_string(stream, &argument->type_name);
-    transfer_below(stream, &argument->kind, BI_ARGUMENT_KIND_COUNT, "an argument is of no known kind");
+    transfer_string(stream, &argument->base_type_name);
+    if (!stream->output)
+        argument->type_name = argument->base_type_name;
+    argument->kind = transfer_choice(stream, argument->kind, kinds, COUNT_OF(kinds), "an argument is of no known kind");
     transfer_word(stream, &argument->size);
     transfer_word(stream, &argument->alignment);
     transfer_word(stream, &argument->used_size);
-    transfer_below(stream, &argument->image_shape, BI_IMAGE_SHAPE_COUNT, "an image is of no known shape");
-    transfer_below(stream, &argument->image_access, BI_IMAGE_ACCESS_COUNT, "an image has no known access");
+    argument->image_shape =
+        transfer_choice(stream, argument->image_shape, shapes, COUNT_OF(shapes), "an image is of no known shape");
+    argument->image_access =
+        transfer_choice(stream, argument->image_access, accesses, COUNT_OF(accesses), "an image has no known access");
     require(stream, !(argument->alignment & (argument->alignment - 1)), "an alignment is not a power of two");
-    require(stream, argument->kind != BI_ARGUMENT_VALUE || argument->used_size <= argument->size,
+    require(stream, argument->kind != ARGUMENT_VALUE || argument->used_size <= argument->size,
             "a value uses more bytes than it has");
 }
 
@@ -108,7 +127,7 @@ static bool has_valid_index(const struct bi_kernel *kernel, const struct bi_unif
         return uniform->index < kernel->arguments.count;
     if (uniform->source >= BI_UNIFORM_GLOBAL_SIZE && uniform->source <= BI_UNIFORM_FIRST_GLOBAL_ID)
         return uniform->index < 3;
-    return uniform->source < BI_UNIFORM_IMAGE_WIDTH || is_argument(kernel, uniform->index, BI_ARGUMENT_IMAGE);
+    return uniform->source < BI_UNIFORM_IMAGE_WIDTH || is_argument(kernel, uniform->index, ARGUMENT_IMAGE);
 }
 
 static void transfer_uniform(struct stream *stream, const struct bi_kernel *kernel, struct bi_uniform *uniform)
@@ -126,7 +145,7 @@ static void transfer_uniform(struct stream *stream, const struct bi_kernel *kern
 static void transfer_image(struct stream *stream, const struct bi_kernel *kernel, uint32_t *argument)
 {
     transfer_word(stream, argument);
-    require(stream, is_argument(kernel, *argument, BI_ARGUMENT_IMAGE), "a descriptor's argument is not an image");
+    require(stream, is_argument(kernel, *argument, ARGUMENT_IMAGE), "a descriptor's argument is not an image");
 }
 
 static void transfer_descriptor_tables(struct stream *stream, struct bi_kernel *kernel)
@@ -138,8 +157,7 @@ static void transfer_descriptor_tables(struct stream *stream, struct bi_kernel *
     transfer_each (sampler, stream, &kernel->samplers) {
         transfer_word(stream, &sampler->argument);
         transfer_word(stream, &sampler->mask);
-        require(stream,
-                sampler->argument == BI_NO_ARGUMENT || is_argument(kernel, sampler->argument, BI_ARGUMENT_SAMPLER),
+        require(stream, sampler->argument == BI_NO_ARGUMENT || is_argument(kernel, sampler->argument, ARGUMENT_SAMPLER),
                 "a descriptor's argument is not a sampler");
     }
     require(stream, MAX(kernel->attributes.count, kernel->textures.count) <= BI_MAX_IMAGES, "it has too many images");
@@ -193,8 +211,10 @@ static void transfer_binary(struct stream *stream, struct bi_binary *binary)
     transfer_below(stream, &binary->printf_buffer_size, MAX_PRINTF_SIZE + 1, "its printf buffer is too large");
     transfer_each (format, stream, &binary->printf_formats) {
         transfer_string(stream, &format->text);
-        transfer_each (size, stream, &format->argument_sizes)
-            transfer_word(stream, size);
+        format->argument_sizes = transfer_count(stream, format->argument_sizes, &format->argument_count, &(uint32_t){0},
+                                                sizeof *format->argument_sizes);
+        for (uint32_t i = 0; i < format->argument_count; i++)
+            transfer_word(stream, &format->argument_sizes[i]);
     }
     transfer_each (file, stream, &binary->files)
         transfer_string(stream, file);

@@ -1,9 +1,6 @@
 // Prints what a .bi says besides its code, as directives.
 #include "bifrost/isa/print.h"
 
-const char *const bi_argument_kind_names[BI_ARGUMENT_KIND_COUNT] = {"value", "global", "constant",
-                                                                    "local", "image",  "sampler"};
-
 const char *const bi_uniform_source_names[BI_UNIFORM_SOURCE_COUNT] = {
     [BI_UNIFORM_LITERAL] = "literal",
     [BI_UNIFORM_ARGUMENT] = "argument",
@@ -62,8 +59,8 @@ static void print_uniform(struct bytes *text, const struct bi_uniform *uniform)
 static void print_interface(struct bytes *text, const struct bi_kernel *kernel)
 {
     vector_for_each (argument, &kernel->arguments)
-        bytes_printf(text, ".argument %s %u %s %s\n", bi_argument_kind_names[argument->kind], argument->size,
-                     argument->name, argument->type_name);
+        bytes_printf(text, ".argument %s %u %s %s\n", argument_kind_names[argument->kind], argument->size,
+                     argument->name, argument->base_type_name);
     vector_for_each (uniform, &kernel->uniforms)
         print_uniform(text, uniform);
     vector_for_each (argument, &kernel->attributes)

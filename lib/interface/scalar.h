@@ -1,6 +1,6 @@
 // OpenCL C's scalar types on the host: their names, and their values as little-endian bytes and as text.
-#ifndef ACLC_RUNTIME_SCALAR_H
-#define ACLC_RUNTIME_SCALAR_H
+#ifndef ACLC_INTERFACE_SCALAR_H
+#define ACLC_INTERFACE_SCALAR_H
 
 #include "support/bytes.h"
 

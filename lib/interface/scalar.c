@@ -1,4 +1,4 @@
-#include "runtime/scalar.h"
+#include "interface/scalar.h"
 
 #include "support/numbers.h"
 
