@@ -87,6 +87,17 @@ void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count)
     LoadAndStorePromoter(instructions, updater).run(instructions);
 }
 
+LLVMValueRef bridge_copy_function(LLVMValueRef function)
+{
+    ValueToValueMapTy mapping;
+    return wrap(CloneFunction(unwrap<Function>(function), mapping));
+}
+
+void bridge_take_name(LLVMValueRef value, LLVMValueRef from)
+{
+    unwrap(value)->takeName(unwrap(from));
+}
+
 void bridge_delete_body(LLVMValueRef function)
 {
     unwrap<Function>(function)->deleteBody();

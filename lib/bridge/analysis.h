@@ -37,6 +37,9 @@ void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBas
 LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression);
 // Replaces all the loads and stores of one variable with values and phis.
 void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count);
+// A new function of the same module.
+LLVMValueRef bridge_copy_function(LLVMValueRef function);
+void bridge_take_name(LLVMValueRef value, LLVMValueRef from);
 // Empties a function, leaving a declaration.
 void bridge_delete_body(LLVMValueRef function);
 void bridge_remove_unreachable_blocks(LLVMValueRef function);

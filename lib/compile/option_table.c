@@ -77,7 +77,7 @@ const struct option option_table[] = {
 
     SECTION(BOTH, "Optimisation and arithmetic"),
     OPTION(BOTH, "O", "0|1|2|3|s|z", SET_CHOICE, SETS(lower.optimisation_level, "How much to optimise (default: 2)"),
-           VALUES(0, 1, 2, 3, 1, 1)),
+           VALUES(0, 1, 2, 3, OPTIMISE_FOR_SIZE, OPTIMISE_FOR_SIZE)),
     OPTION(BOTH, "j", "N", SET_NUMBER,
            SETS(lower.thread_count, "Schedule Bifrost kernels on N threads, or with 0 one for each core (default: 1)")),
     FLAG(ACLSPV, "no-zero-allocas", lower.leaves_variables_unset, "Do not start small private variables at zero"),

@@ -13,6 +13,11 @@ aclc_component(lower
     uses.c
     verify.c
     watch_passes.c
+    calls/call_graph.c
+    calls/copy_callees.c
+    calls/inline.c
+    calls/pass_arguments.c
+    calls/policy.c
     legalise/constant_expressions.c
     legalise/expand_operations.c
     legalise/make_reducible.c
@@ -26,7 +31,6 @@ aclc_component(lower
     optimise/describe_kernel.c
     optimise/form_dot_products.c
     optimise/guard_half_overflow.c
-    optimise/inline.c
     optimise/keep_loop_bodies.c
     optimise/loop_budget.c
     optimise/merge_accesses.c
@@ -39,6 +43,7 @@ aclc_component(lower
     pointers/accesses.c
     pointers/addresses.c
     pointers/buffer_identity.c
+    pointers/calls.c
     pointers/module_data.c
     pointers/objects.c
     pointers/origins.c

@@ -1,6 +1,6 @@
 // Finds a module's kernels and drops everything that they do not reach, before any time is spent on it.
+#include "lower/calls/calls.h"
 #include "lower/limits.h"
-#include "lower/lowering.h"
 
 struct kernel *kernel_of(struct program *program, LLVMValueRef function)
 {

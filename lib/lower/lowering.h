@@ -53,8 +53,6 @@ bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const uns
     run_llvm_passes(lowering, function, (const unsigned[]){__VA_ARGS__, PASS_END})
 
 // order.c
-// The functions that kernels reach, each after its callees. Fails on recursion.
-bool order_functions(struct program *program, struct arena *arena, value_list *functions);
 // Reverse postorder from the roots, within `region` unless that is null.
 block_list order_blocks(struct arena *arena, const LLVMBasicBlockRef *roots, uint32_t root_count,
                         const struct map *region);
@@ -84,11 +82,10 @@ function_pass store_components;
 function_pass pin_unspecified_values;
 function_pass zero_variables;
 function_pass promote_counters;
-bool inline_calls(struct program *program);
 
 function_pass describe_kernel;
 function_pass guard_half_overflow;
-function_pass refuse_buffer_comparisons;
+bool refuse_buffer_comparisons(struct program *program);
 bool choose_integer_widths(struct program *program);
 
 // Optimisations of our own

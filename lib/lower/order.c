@@ -1,56 +1,5 @@
-// Depth-first orders of the call graph and of a function's blocks, on explicit stacks since either can be deep.
-#include "lower/calls/calls.h"
-
-enum visit { UNVISITED, ON_STACK, FINISHED };
-
-struct call_frame {
-    LLVMValueRef function, next_instruction;
-};
-
-static bool order_from(struct program *program, struct map *visits, LLVMValueRef root, value_list *functions)
-{
-    VECTOR(struct call_frame) stack = {0};
-    vector_push(visits->arena, &stack, (struct call_frame){root, first_in_function(root)});
-    map_put_number(visits, root, ON_STACK);
-    while (stack.count) {
-        struct call_frame *frame = &vector_last(&stack);
-        LLVMValueRef instruction = frame->next_instruction;
-        if (!instruction) {
-            map_put_number(visits, frame->function, FINISHED);
-            vector_push(visits->arena, functions, vector_pop(&stack).function);
-            continue;
-        }
-        frame->next_instruction = next_in_function(instruction);
-        LLVMValueRef callee = called_function(instruction);
-        if (!callee || LLVMIsDeclaration(callee))
-            continue;
-        enum visit visit = map_get_number(visits, callee);
-        if (visit == ON_STACK)
-            return report_unsupported(program, instruction, "recursive call of '%s': OpenCL C does not allow recursion",
-                                      source_name(callee));
-        if (visit == UNVISITED) {
-            map_put_number(visits, callee, ON_STACK);
-            vector_push(visits->arena, &stack, (struct call_frame){callee, first_in_function(callee)});
-        }
-    }
-    return true;
-}
-
-bool order_functions(struct program *program, struct arena *arena, value_list *functions)
-{
-    struct map visits = {.arena = arena};
-    vector_for_each (kernel, &program->kernels)
-        if (!map_get_number(&visits, kernel->function) && !order_from(program, &visits, kernel->function, functions))
-            return false;
-    return true;
-}
-
-value_list order_callees(struct arena *arena, LLVMValueRef root)
-{
-    value_list functions = {0};
-    order_from(NULL, &(struct map){.arena = arena}, root, &functions);
-    return functions;
-}
+// Depth-first orders of a function's blocks, found on an explicit stack since the graph can be deep.
+#include "lower/lowering.h"
 
 value_list defined_functions(struct arena *arena, LLVMModuleRef module)
 {

@@ -1,7 +1,7 @@
 // A target's pass table lists all that happens to a module, in order. This header is the notation of its rows:
 //
 //     {"inline", MODULE(inline_calls), WITH(SROA)},       one of ours on the module; it may call on LLVM's SROA
-//     {FOR_EACH(KERNEL), IF(OPTIMISING)},                 the rows below run on one kernel, then on the next
+//     {FOR_EACH(FUNCTION), IF(OPTIMISING)},               the rows below run on one function, then on the next
 //     {"convert-ifs", FUNCTION(convert_ifs)},             one of ours on a function
 //     {"hoist", LLVM(LOOP_ROTATE, LICM), IF(HAS_LOOPS)},  LLVM's passes, from bridge/passes.def
 //
@@ -14,7 +14,7 @@
 // A FOR_EACH row holds until the next, or until a MODULE row.
 enum pass_scope {
     EACH_SOURCE_FUNCTION = 1, // not those of the builtin library
-    EACH_KERNEL,
+    EACH_OWN_FUNCTION, // kernels and what they still call, except shared functions, which were optimised beforehand
     EACH_FUNCTION,
     EACH_IN_BACK_END, // from here on the rows are the back end's to run
 };

@@ -16,6 +16,7 @@ enum object_kind {
     OBJECT_ARGUMENT, // what an argument points to or is: a buffer, local array, image, sampler or value
     OBJECT_LOCAL_VARIABLE,
     OBJECT_PRIVATE_VARIABLE,
+    OBJECT_STACK,         // the private variables of one kernel that several of its functions may reach
     OBJECT_CONSTANT_DATA, // module constants, with `data`
     OBJECT_GLOBAL_DATA,   // all program-scope variables, with `data`; they keep their values between launches
     OBJECT_PRINTF_BUFFER,
@@ -52,13 +53,16 @@ struct kernel {
     uint32_t first_argument_object; // argument n is object first_argument_object + n
     // Bytes that its variables take from the start of SPACE_LOCAL and SPACE_PRIVATE.
     uint32_t local_size, private_size;
-    uint32_t pool_object; // the buffer in which it keeps addresses of that same buffer, or 0
+    uint32_t stack_object; // its OBJECT_STACK, or 0
+    uint32_t pool_object;  // the buffer in which it keeps addresses of that same buffer, or 0
     bool has_barrier;
     bool prints;
 };
 
+enum { OPTIMISE_FOR_SIZE = 4 };
+
 struct lower_options {
-    unsigned optimisation_level; // 0 to 3
+    unsigned optimisation_level; // 0 to 3, or OPTIMISE_FOR_SIZE
     bool relaxed_math;           // -cl-fast-relaxed-math or -cl-unsafe-math-optimizations
     bool exact_division;         // -cl-fp32-correctly-rounded-divide-sqrt
     bool native_math;            // -cl-native-math: every builtin that has a native_ form takes it
@@ -83,6 +87,7 @@ struct program {
     struct map kernel_positions;   // by function, counting from 1
     VECTOR(struct object) objects; // indexed by the #object operand of an intrinsic
     VECTOR(struct printf_format) printf_formats;
+    bool keeps_calls;                // inlining left some function other than a shared one
     bool needs_device_addresses;     // see aclc_result
     bool wants_line_tables;          // they would place one of the errors better
     const char *function_past_limit; // see report_past_limit

@@ -1,4 +1,5 @@
 // Runs a target's pass table, up to the back end's own rows.
+#include "lower/calls/calls.h"
 #include "lower/pass_table.h"
 
 #include <assert.h>
@@ -53,15 +54,16 @@ static bool run_on_function(struct lowering *lowering, const struct pass *headin
     return true;
 }
 
-static bool is_in_scope(enum pass_scope scope, LLVMValueRef function)
+static bool is_in_scope(const struct target *target, enum pass_scope scope, LLVMValueRef function)
 {
-    return scope == EACH_KERNEL ? is_kernel(function) : scope == EACH_FUNCTION || !is_library_function(function);
+    return scope == EACH_OWN_FUNCTION ? !is_shared_function(target, function)
+                                      : scope == EACH_FUNCTION || !is_library_function(function);
 }
 
 static bool run_on_each_function(struct lowering *lowering, const struct pass *heading, const struct pass *end)
 {
     for_each_function (function, lowering->module)
-        if (!LLVMIsDeclaration(function) && is_in_scope(heading->scope, function) &&
+        if (!LLVMIsDeclaration(function) && is_in_scope(lowering->target, heading->scope, function) &&
             !run_on_function(lowering, heading, end, function))
             return false;
     return true;

@@ -19,9 +19,14 @@ const struct parts *find_parts(const struct splitter *splitter, LLVMValueRef val
     return map_get(&splitter->parts, value);
 }
 
+void set_parts(struct splitter *splitter, LLVMValueRef value, struct parts parts)
+{
+    map_put(&splitter->parts, value, arena_copy(splitter->arena, &parts, sizeof parts));
+}
+
 void replace_by_parts(struct splitter *splitter, LLVMValueRef instruction, struct parts parts)
 {
-    map_put(&splitter->parts, instruction, arena_copy(splitter->arena, &parts, sizeof parts));
+    set_parts(splitter, instruction, parts);
     vector_push(splitter->arena, &splitter->replaced, instruction);
 }
 

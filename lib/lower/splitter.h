@@ -38,6 +38,7 @@ bool involves_type(const struct target *target, LLVMValueRef instruction,
 
 struct parts new_parts(struct splitter *splitter, unsigned count);
 const struct parts *find_parts(const struct splitter *splitter, LLVMValueRef value); // null if it was not split
+void set_parts(struct splitter *splitter, LLVMValueRef value, struct parts parts); // of a value that is no instruction
 void replace_by_parts(struct splitter *splitter, LLVMValueRef instruction, struct parts parts);
 // `replacement` is null for an instruction without a result.
 void replace_by_value(struct splitter *splitter, LLVMValueRef instruction, LLVMValueRef replacement);

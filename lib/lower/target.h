@@ -24,7 +24,6 @@ struct target {
     // Values
     unsigned integer_widths; // those that the lowered form may use, besides i1
     bool packed_vectors;     // vectors fill exactly 32 bits; otherwise they have 2 to 4 lanes of any type
-    bool has_calls;          // large library functions may stay functions
     // Whether the back end takes this operation on `scalar` and its vectors. See intrinsics.def.
     bool (*has_operation)(const struct target *target, enum intrinsic intrinsic, LLVMTypeRef scalar);
 
@@ -35,6 +34,11 @@ struct target {
     bool keeps_subnormals;        // float subnormals are never flushed
     bool converts_halves_exactly; // conversions to and from half round to even, and keep subnormals
     enum fast_dots fast_dots;
+
+    // Calls
+    bool calls_are_free;     // a driver inlines them, so large library functions stay, and serve every kernel
+    bool has_ids_in_callees; // any function can ask for the work-item's ids, and not only a kernel
+    unsigned argument_words; // the most that a call passes as values
 
     // Passes
     const struct pass *passes;

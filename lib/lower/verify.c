@@ -1,6 +1,6 @@
 // Checks docs/lowered-form.md. This is also where a construct that no pass handles gets its located error.
+#include "lower/calls/calls.h"
 #include "lower/limits.h"
-#include "lower/lowering.h"
 
 #include <string.h>
 
@@ -42,8 +42,8 @@ static bool is_legal_type(const struct target *target, LLVMTypeRef type, bool al
 static bool has_legal_operands(const struct target *target, LLVMValueRef instruction)
 {
     bool names_lane = LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction);
-    bool allows_words =
-        names_lane || (LLVMIsACallInst(instruction) && !intrinsic_is_arithmetic(called_intrinsic(instruction)));
+    bool allows_words = names_lane || LLVMIsAReturnInst(instruction) ||
+                        (LLVMIsACallInst(instruction) && !intrinsic_is_arithmetic(called_intrinsic(instruction)));
     for (unsigned i = 0; i < operand_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         // Folding may give a lane index any width.
@@ -59,7 +59,7 @@ static bool is_legal_call(const struct target *target, LLVMValueRef call)
 {
     enum intrinsic intrinsic = called_intrinsic(call);
     switch (intrinsic) {
-    case INTRINSIC_NONE: return target->has_calls && called_function(call) && !LLVMIsDeclaration(called_function(call));
+    case INTRINSIC_NONE: return called_definition(call);
     case INTRINSIC_OPAQUE:
     case INTRINSIC_SAMPLER: return false;
     case INTRINSIC_FMA: return target->has_exact_fma;

@@ -2,6 +2,7 @@
 // A Vulkan driver optimises again, so this does only what a driver cannot.
 #include "spirv/passes.h"
 #include "builtins/builtins.h"
+#include "lower/calls/calls.h"
 #include "lower/pass_table.h"
 #include "lower/printf.h"
 #include "spirv/spirv.h"
@@ -11,12 +12,6 @@ static bool wants_zeros(const struct lowering *lowering, LLVMValueRef function)
 {
     (void)function;
     return !lowering->program->options.leaves_variables_unset;
-}
-
-static bool has_logical_addressing(const struct lowering *lowering, LLVMValueRef function)
-{
-    (void)function;
-    return !lowering->target->flat_global;
 }
 
 static bool has_arrays_or_pragmas(const struct lowering *lowering, LLVMValueRef function)
@@ -70,22 +65,22 @@ const struct pass spirv_passes[] = {
     {"pin-unspecified-values", FUNCTION(pin_unspecified_values)},   // x / 0 is some value, not undefined behaviour
     {"zero-variables", FUNCTION(zero_variables), WHEN(wants_zeros)}, // as clspv does, and kernels may lean on it
     {"promote-counters", FUNCTION(promote_counters)},               // before SROA, which is quadratic in long functions
-    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // shared callees are simplified first
+    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // all but huge kernels become one function
 
     // Values leave memory at every level, so that each pointer has few objects that it can reach.
-    {FOR_EACH(KERNEL)},
+    {FOR_EACH(OWN_FUNCTION)},
     {"promote-variables", LLVM(SROA, EARLY_CSE, SIMPLIFYCFG)},
     {"promote-pointees", LLVM(SROA), IF(HAS_ARRAYS)},               // variables whose addresses were in variables
     {"infer-address-spaces", LLVM(INFER_ADDRESS_SPACES, SROA), WHEN(has_generic_pointers)},
     {"describe-kernel", FUNCTION(describe_kernel)},                 // tells LLVM alignments and the ranges of ids
     {"guard-half-overflow", FUNCTION(guard_half_overflow)},         // before any InstCombine, ours or a driver's
     {"promote-arguments", LLVM(SROA), IF(HAS_ARRAYS)},              // describe-kernel copied the structs that are written
-    {"refuse-buffer-comparisons", FUNCTION(refuse_buffer_comparisons), WHEN(has_logical_addressing)},
+    {"refuse-buffer-comparisons", MODULE(refuse_buffer_comparisons)}, // what logical addressing cannot tell
     {"lower-printf", MODULE(lower_printf)},                         // once formats can be traced to their literals
     {"choose-integer-widths", MODULE(choose_integer_widths)},       // each costs a capability; before LLVM invents any
 
     // Keep arrays out of memory, hoist loads from buffers that may alias, and widen accesses.
-    {FOR_EACH(KERNEL), IF(OPTIMISING)},
+    {FOR_EACH(OWN_FUNCTION), IF(OPTIMISING)},
     {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
     {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS), WHEN(has_arrays_or_pragmas)},
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, EARLY_CSE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
@@ -108,7 +103,9 @@ const struct pass spirv_passes[] = {
     {"expand-memory-functions", FUNCTION(expand_memory_functions)}, // memcpy, memmove and memset
     {"split-aggregates", FUNCTION(split_aggregates)},               // structs and arrays held as values
     {"expand-constant-expressions", FUNCTION(expand_constant_expressions)},
+    {"copy-callees", MODULE(copy_callees)},                         // for each kernel, whose objects they can then name
     {"lower-pointers", MODULE(lower_pointers)},
+    {"pass-arguments", MODULE(pass_arguments)},                     // calls pass words, and only those that vary
 
     // The rest is cut down to docs/lowered-form.md.
     {FOR_EACH(FUNCTION)},

@@ -1,4 +1,5 @@
 // The back end from top to bottom: survey the code, lay out the interface, write the functions, then describe them.
+#include "lower/calls/calls.h"
 #include "spirv/emit/memory.h"
 
 // SPIR-V's universal limits.
@@ -18,16 +19,32 @@ static unsigned find_narrow_widths(const struct program *program, const struct s
     return widths & (options->int8 ? 8 | 16 : 16);
 }
 
+static bool emit_kernel(struct emitter *e, uint32_t position)
+{
+    struct function *entry_point = e->functions.items[position];
+    value_list functions = order_own_functions(e->program, e->program->arena, entry_point->value);
+    // The kernel comes last, and then decorates what all of them have declared.
+    while (functions.count) {
+        struct function *function = function_for(e, vector_pop(&functions));
+        function->entry_point = entry_point;
+        function->kernel = &e->program->kernels.items[position];
+        function->places = &e->interface->kernels[position];
+        if (!emit_function(e, function))
+            return false;
+    }
+    return true;
+}
+
 static bool emit_functions(struct emitter *e)
 {
-    for (uint32_t i = 0; i < e->program->kernels.count; i++) {
-        struct function *function = function_for(e, e->program->kernels.items[i].function);
-        function->kernel = &e->program->kernels.items[i];
-        function->places = &e->interface->kernels[i];
-    }
-    // A call adds its callee to the list.
+    vector_for_each (kernel, &e->program->kernels)
+        function_for(e, kernel->function);
+    for (uint32_t i = 0; i < e->program->kernels.count; i++)
+        if (!emit_kernel(e, i))
+            return false;
+    // The shared functions. A call adds its callee to the list.
     for (uint32_t i = 0; i < e->functions.count; i++)
-        if (!emit_function(e, e->functions.items[i]))
+        if (!e->functions.items[i]->kernel && !emit_function(e, e->functions.items[i]))
             return false;
     decorate_module_buffers(e);
     return true;

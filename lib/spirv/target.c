@@ -37,7 +37,9 @@ struct target spirv_target(const struct spirv_options *options)
         .buffer_alignment = physical ? 1 : 128,
         .wide_access_alignment = 16,
         .integer_widths = (options->int8 ? 8 : 0) | 16 | 32 | 64,
-        .has_calls = true,
+        .calls_are_free = true,
+        .has_ids_in_callees = true,
+        .argument_words = 255, // SPIR-V's universal limit
         .has_operation = has_operation,
         .has_double = options->fp64,
         .has_exact_fma = options->exact_fma || (options->khr_fma & float_widths) == float_widths,

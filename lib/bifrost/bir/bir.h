@@ -12,6 +12,8 @@ enum {
     BIR_MAX_SOURCES = 3 + BIR_MAX_STAGING,
     BIR_FIRST_PRELOAD = BI_LOCAL_ID_XY,
     BIR_PRELOAD_COUNT = 8,
+    BIR_FIRST_PINNED = 48, // calls pass values in the registers from here on, which both register modes have
+    BIR_PINNED_COUNT = BI_REGISTER_COUNT - BIR_FIRST_PINNED,
 };
 
 enum bir_operand_kind {
@@ -34,9 +36,17 @@ struct bir_operand {
 // Accesses to different spaces are independent. Images are global memory.
 enum bir_space { BIR_GLOBAL = 1, BIR_LOCAL = 2, BIR_PRIVATE = 4, BIR_SPILLS = 8, BIR_SPACE_COUNT = 4 };
 
+// One call of a function, or with no callee a return. `site` numbers the calls of each function.
+struct bir_call {
+    const struct bir_function *callee;
+    uint32_t site;
+};
+
 // An operation that needs a companion on the other unit is one instruction; see bir_fills_tuple().
 struct bir_instr {
     struct bir_instr *previous, *next;
+    // Set on a JUMP that stands for a whole call or return. That counts as a message, whose data is what it passes.
+    const struct bir_call *call;
     uint16_t opcode;
     uint32_t modifiers;
     // The last `staging_count` sources are a message's data. A branch's target is not a source.
@@ -75,6 +85,10 @@ struct bir_block {
     // A loop is known by its header. `outer_loop` is set in headers alone.
     struct bir_block *loop, *outer_loop;
     uint32_t loop_depth;
+    // Once calls are expanded: the one that its closing JUMP makes or returns from, and a bit for each of
+    // bir_function.pinned that the other side reads, or leaves written.
+    const struct bir_call *call;
+    uint16_t pinned_reads, pinned_writes;
     bir_values live_in, live_out;
     VECTOR(struct bir_tuple) tuples;
 };
@@ -105,6 +119,12 @@ struct bir_function {
     uint32_t private_size;
     bool flushes_subnormals;
     uint8_t *registers; // by value, once assigned
+
+    uint32_t position;   // among its kernel's functions, which come after their callees
+    uint32_t site_count; // how many calls of it there are
+    bool has_calls;
+    uint32_t pinned[BIR_PINNED_COUNT]; // the value that must be in each register from BIR_FIRST_PINNED, or 0
+    uint64_t clobbers;                 // once it is compiled, the registers that a call of it may change
 };
 
 // The loops over instructions allow the current one to be removed, and skip what is inserted next to it.
@@ -195,12 +215,19 @@ static inline bool bir_fills_tuple(const struct bir_instr *instr)
 
 static inline bool bir_is_message(const struct bir_instr *instr)
 {
-    return bi_operations[instr->opcode].message || bir_is_atomic_pair(instr);
+    return bi_operations[instr->opcode].message || bir_is_atomic_pair(instr) || instr->call;
 }
 
 static inline bool bir_is_branch(const struct bir_instr *instr)
 {
-    return bi_operations[instr->opcode].flags & BI_BRANCHES;
+    return bi_operations[instr->opcode].flags & BI_BRANCHES && !instr->call;
+}
+
+// How many registers it needs for itself, while the values that outlive it keep theirs.
+static inline unsigned bir_registers_written(const struct bir_instr *instr)
+{
+    return instr->call && instr->call->callee ? (unsigned)__builtin_popcountll(instr->call->callee->clobbers)
+                                              : instr->result_count;
 }
 
 static inline bool bir_is_copy(const struct bir_instr *instr)

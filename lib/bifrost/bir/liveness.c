@@ -48,6 +48,12 @@ static void collect_mentions(struct analysis *a, struct bir_block *block)
         bir_for_each_result (result, instr)
             mention(a, *result, block, DEFINED_IN);
     }
+    for (unsigned i = 0; block->call && i < BIR_PINNED_COUNT; i++) {
+        if (block->pinned_reads >> i & 1)
+            mention(a, a->function->pinned[i], block, READ_ON_EXIT);
+        if (block->pinned_writes >> i & 1)
+            mention(a, a->function->pinned[i], block, DEFINED_IN);
+    }
 }
 
 // Values are traced in increasing order, so a repeat can only be the last item.
@@ -139,7 +145,7 @@ uint32_t bir_step_backwards(struct bir_live_set *set, const struct bir_instr *in
 {
     bir_for_each_result (result, instr)
         bir_make_live(set, *result);
-    uint32_t after = set->count;
+    uint32_t after = set->count - instr->result_count + bir_registers_written(instr);
     bir_for_each_result (result, instr)
         bir_make_dead(set, *result);
     bir_for_each_value_source (source, instr)

@@ -28,7 +28,11 @@ void bir_print_instr(struct bytes *text, const struct bir_function *function, co
         print_value(text, function, instr->results[i]);
         bytes_printf(text, "%s", i + 1 < instr->result_count ? ", " : " = ");
     }
-    bi_print_operation(text, instr->opcode, instr->modifiers);
+    if (instr->call)
+        bytes_printf(text, "%s%s", instr->call->callee ? "call " : "return",
+                     instr->call->callee ? instr->call->callee->name : "");
+    else
+        bi_print_operation(text, instr->opcode, instr->modifiers);
     for (unsigned i = 0; i < instr->source_count; i++) {
         struct bir_operand source = instr->sources[i];
         bytes_printf(text, "%s%s", i ? ", " : " ", i >= bir_port_source_count(instr) ? "@" : "");
@@ -78,6 +82,10 @@ static void print_block(struct bytes *text, const struct bir_function *function,
         bir_print_instr(text, function, instr);
         bytes_printf(text, "\n");
     }
+    if (block->call && block->call->callee)
+        bytes_printf(text, "    call %s\n", block->call->callee->name);
+    else if (block->call)
+        bytes_printf(text, "    return to site %u\n", block->call->site);
     bool forks = bir_branch_of(block) && block->last->opcode != BI_OP_JUMP;
     for (unsigned side = forks ? 2 : 1; side-- > 0;) {
         bytes_printf(text, "    %s ", side ? "if zero" : "then");
@@ -90,7 +98,7 @@ static void print_block(struct bytes *text, const struct bir_function *function,
 
 void bir_print(struct bytes *text, const struct bir_function *function)
 {
-    bytes_printf(text, "kernel %s\n", function->name);
+    bytes_printf(text, "%s %s\n", function->site_count ? "function" : "kernel", function->name);
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++) {
         if (function->preloads[i])
             bytes_printf(text, "    %%%u = r%u\n", function->preloads[i], BIR_FIRST_PRELOAD + i);

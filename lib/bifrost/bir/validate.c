@@ -18,11 +18,12 @@ static bool can_define(struct validator *v, uint32_t value)
 
 static const char *check_instr(struct validator *v, const struct bir_instr *instr)
 {
-    if (bir_port_source_count(instr) + bir_is_branch(instr) != bi_operations[instr->opcode].source_count)
+    if (!instr->call &&
+        bir_port_source_count(instr) + bir_is_branch(instr) != bi_operations[instr->opcode].source_count)
         return "wrong number of sources";
     if (!bir_is_message(instr) && (instr->staging_count || instr->result_count != bi_has_result(instr->opcode)))
         return "wrong number of results or staging sources";
-    if (!bir_is_legal(v->function->gpu, instr))
+    if (!instr->call && !bir_is_legal(v->function->gpu, instr))
         return "not a form that is known to work";
     if (bir_is_branch(instr) && instr->next)
         return "a branch does not end its block";

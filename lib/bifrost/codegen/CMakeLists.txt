@@ -3,6 +3,8 @@ aclc_component(bifrost_codegen
     codegen.c
     passes.c
     target.c
+    calls/expand.c
+    calls/link.c
     emit/describe.c
     emit/pack.c
     emit/scoreboard.c
@@ -37,6 +39,7 @@ aclc_component(bifrost_codegen
     schedule/twins.c
     select/layout.c
     select/select.c
+    select/select_calls.c
     select/select_float.c
     select/select_image.c
     select/select_integer.c

@@ -2,6 +2,7 @@
 #include "bifrost/codegen/codegen.h"
 
 #include "bifrost/bir/liveness.h"
+#include "bifrost/codegen/calls/calls.h"
 #include "bifrost/codegen/emit/describe.h"
 #include "bifrost/codegen/emit/pack.h"
 #include "bifrost/codegen/select/select.h"
@@ -14,8 +15,9 @@
 struct job {
     struct program *program;
     const struct kernel *kernel;
-    struct arena ssa_arena, final_arena;
-    struct bir_function *function;
+    struct arena ssa_arena, *final_arenas; // one of those for each function
+    bir_functions functions;               // each after its callees, and once compiled, the copy that is
+    struct spill_counts spills;
     const char *fault; // of the compiler's own
     struct bi_kernel output;
     struct register_attempt attempt;
@@ -75,13 +77,33 @@ static struct bir_function *fit_registers(struct job *job, struct bir_function *
     do {
         arena_free(arena);
         job->attempt.function = bir_clone(function, arena);
-        job->output.register_count = job->attempt.plan->registers;
         if (try_plan(job))
             return job->attempt.function;
     } while (!job->fault && bir_next_attempt(&job->attempt));
     if (!job->fault)
         job->fault = "no assignment of registers was found";
     return NULL;
+}
+
+static void compile_function(struct job *job, uint32_t position)
+{
+    struct bir_function *function = job->attempt.function = job->functions.items[position];
+    const struct pass *select = find_pass(&job->program->target, "select");
+    job->next_pass = select + 1;
+    job->has_left_ssa = false;
+    if (position)
+        bir_follow_function(function, job->functions.items[position - 1]);
+    if (!finish_bir_pass(job, select) || !optimise_function(job))
+        return;
+    struct bir_function *finished = fit_registers(job, function, &job->final_arenas[position]);
+    if (!finished)
+        return;
+    job->functions.items[position] = finished;
+    job->output.register_count = MAX(job->output.register_count, job->attempt.plan->registers);
+    job->spills.stores += job->attempt.spills.stores;
+    job->spills.loads += job->attempt.spills.loads;
+    if (function->site_count)
+        bir_record_clobbers(function, finished);
 }
 
 static bool within_limit(const struct job *job, uint64_t amount, unsigned limit, const char *what)
@@ -108,40 +130,47 @@ static bool start_job(struct job *job, const struct bifrost_options *options, st
     job->output = describe_kernel_interface(job->program, job->kernel);
     struct selector selector = {
         .program = job->program, .kernel = job->kernel, .binary = binary, .output = &job->output, .options = options};
-    const struct pass *select = find_pass(&job->program->target, "select");
-    job->attempt.function = job->function = select_kernel(&selector, &job->ssa_arena);
-    job->next_pass = select + 1;
-    if (!job->function)
-        return false;
-    if (!bir_liveness_is_within_limit(job->function))
-        return report_unsupported(job->program, job->kernel->function,
-                                  "kernel '%s' keeps too many values live across too many branches; the limit on "
-                                  "Bifrost is %d values times blocks",
-                                  job->output.name, BIR_MOST_LIVE_VALUES);
-    finish_bir_pass(job, select);
-    return true;
+    job->functions = select_kernel(&selector, &job->ssa_arena);
+    job->final_arenas = arena_array(&job->ssa_arena, struct arena, job->functions.count);
+    charge_time_to_pass(job->program, find_pass(&job->program->target, "select"));
+    vector_for_each (function, &job->functions)
+        if (!bir_liveness_is_within_limit(*function))
+            return report_unsupported(job->program, job->kernel->function,
+                                      "kernel '%s' keeps too many values live across too many branches; the limit on "
+                                      "Bifrost is %d values times blocks",
+                                      job->output.name, BIR_MOST_LIVE_VALUES);
+    return job->functions.count;
+}
+
+static uint32_t size_of_job(const struct job *job)
+{
+    uint32_t size = 0;
+    vector_for_each (function, &job->functions)
+        size += (*function)->value_count;
+    return size;
 }
 
 static void work_on_jobs(void *queue, unsigned thread)
 {
     (void)thread;
     for (struct job *job; (job = take_task(queue));)
-        if (!job->fault && optimise_function(job))
-            job->function = fit_registers(job, job->function, &job->final_arena);
+        for (uint32_t i = 0; i < job->functions.count && !job->fault; i++)
+            compile_function(job, i);
 }
 
 static bool finish_job(struct job *job, struct bi_binary *binary, struct bytes *statistics)
 {
     struct program *program = job->program;
-    if (!job->fault) {
-        job->output.private_size = job->function->private_size;
-        job->fault = pack_function(program->arena, job->function, &job->output);
+    struct bir_function *whole = job->fault ? NULL : bir_link_functions(job->functions.items, job->functions.count);
+    if (whole) {
+        job->output.private_size = whole->private_size;
+        job->fault = pack_function(program->arena, whole, &job->output);
     }
     if (job->fault)
         return report_unsupported(program, job->kernel->function, "internal error: %s", job->fault);
     charge_time_to_pass(program, find_pass(&program->target, "emit"));
     if (statistics)
-        describe_statistics(statistics, job->function, &job->output, &job->attempt.spills);
+        describe_statistics(statistics, whole, &job->output, &job->spills);
     vector_push(program->arena, &binary->kernels, job->output);
     return within_limits(job) &&
            (!program->options.verify_each || bi_check_kernel(binary->gpu, &job->output, program->diagnostics));
@@ -156,14 +185,15 @@ static bool compile_kernels(struct program *program, const struct kernel *kernel
     for (uint32_t i = 0; succeeded && i < count; i++) {
         jobs[i] = (struct job){.program = program, .kernel = &kernels[i]};
         succeeded = start_job(&jobs[i], options, binary);
-        vector_push(program->arena, &queue.tasks, {&jobs[i], succeeded ? jobs[i].function->value_count : 0});
+        vector_push(program->arena, &queue.tasks, {&jobs[i], size_of_job(&jobs[i])});
     }
     if (succeeded)
         run_on_threads(plan_tasks(&queue, program->options.thread_count), work_on_jobs, &queue);
     for (uint32_t i = 0; i < count; i++) {
         succeeded = succeeded && finish_job(&jobs[i], binary, statistics);
+        for (uint32_t function = 0; function < jobs[i].functions.count; function++)
+            arena_free(&jobs[i].final_arenas[function]);
         arena_free(&jobs[i].ssa_arena);
-        arena_free(&jobs[i].final_arena);
     }
     return succeeded;
 }

@@ -1,8 +1,10 @@
 // All that happens to a module on its way to Bifrost code, in order. lower/pass_table.h explains the notation.
 // No driver optimises after us, so everything is done here.
 #include "bifrost/codegen/passes.h"
+#include "bifrost/codegen/calls/calls.h"
 #include "bifrost/codegen/tune/tune.h"
 #include "builtins/builtins.h"
+#include "lower/calls/calls.h"
 #include "lower/printf.h"
 
 // A pass on a kernel's BIR, and one that also reads the plan for fitting the registers, and may fail.
@@ -36,10 +38,10 @@ const struct pass bifrost_passes[] = {
     {"store-components", FUNCTION(store_components)},               // p->x = v must not rewrite p->y
     {"pin-unspecified-values", FUNCTION(pin_unspecified_values)},   // x / 0 is some value, not undefined behaviour
     {"promote-counters", FUNCTION(promote_counters)},               // before SROA, which is quadratic in long functions
-    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // shared callees are simplified first
+    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // all but huge kernels become one function
 
     // Values leave memory at every level, so that each pointer has few objects that it can reach.
-    {FOR_EACH(KERNEL)},
+    {FOR_EACH(OWN_FUNCTION)},
     {"promote-variables", LLVM(SROA, EARLY_CSE, SIMPLIFYCFG)},
     {"promote-pointees", LLVM(SROA), IF(HAS_ARRAYS)},               // variables whose addresses were in variables
     {"infer-address-spaces", LLVM(INFER_ADDRESS_SPACES, SROA), WHEN(has_generic_pointers)},
@@ -50,7 +52,7 @@ const struct pass bifrost_passes[] = {
     {"choose-integer-widths", MODULE(choose_integer_widths)},       // before LLVM invents any
 
     // Optimise while there are pointers, which LLVM's analyses of memory need.
-    {FOR_EACH(KERNEL), IF(OPTIMISING)},
+    {FOR_EACH(OWN_FUNCTION), IF(OPTIMISING)},
     {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // short branches become selects; unrolling counts blocks
     {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
@@ -79,7 +81,9 @@ const struct pass bifrost_passes[] = {
     {"expand-memory-functions", FUNCTION(expand_memory_functions)}, // memcpy, memmove and memset
     {"split-aggregates", FUNCTION(split_aggregates)},               // structs and arrays held as values
     {"expand-constant-expressions", FUNCTION(expand_constant_expressions)},
+    {"copy-callees", MODULE(copy_callees)},                         // for each kernel, whose objects they can then name
     {"lower-pointers", MODULE(lower_pointers)},
+    {"pass-arguments", MODULE(pass_arguments)},                     // calls pass words, and only those that vary
     {FOR_EACH(FUNCTION)},
     {"return-at-unreachable", FUNCTION(return_at_unreachable)},     // a block must end in a branch or a return
 
@@ -141,7 +145,8 @@ const struct pass bifrost_passes[] = {
     // The rest is tried on a copy under one plan after another, each with fewer live values, until the registers fit.
     {"spill", PLANNED(bir_spill)},                             // or recompute, until few enough values are live
     {"group-staging", PLANNED(bir_group_staging)},             // a message's data takes consecutive registers
-    {"finish-branches", BIR(bir_finish_control_flow)},                  // nothing is inserted after this
+    {"finish-branches", BIR(bir_finish_control_flow)},                  // bypasses empty blocks, and adds the jumps
+    {"expand-calls", BIR(bir_expand_calls)},                        // into moves and jumps; nothing is inserted after this
     {"schedule", PLANNED(bir_schedule)},                       // tuples and clauses
     {"assign-registers", PLANNED(bir_assign_registers)},       // a value that lives for one tuple needs none
     {"emit", BY_DRIVER},                                            // places the waits, packs clauses, writes the file

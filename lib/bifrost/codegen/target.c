@@ -1,4 +1,5 @@
 // What a Bifrost GPU can be asked to do, for the shared stages.
+#include "bifrost/codegen/calls/calls.h"
 #include "bifrost/codegen/codegen.h"
 #include "bifrost/codegen/tune/tune.h"
 #include "bifrost/isa/gpu.h"
@@ -32,6 +33,7 @@ struct target bifrost_target(const struct bifrost_options *options)
         .pads_buffers_to_words = true,
         .integer_widths = 8 | 16 | 32,
         .packed_vectors = true,
+        .argument_words = CALL_ARGUMENT_WORDS,
         .has_operation = has_operation,
         .has_exact_fma = true,
         .keeps_subnormals = !options->flush_subnormals,

@@ -4,11 +4,9 @@
 
 #include "bridge/analysis.h"
 #include "builtins/builtins.h"
-#include "lower/lower.h"
+#include "lower/calls/calls.h"
 
 #include <string.h>
-
-enum { MOST_INSTRUCTIONS_TO_INLINE = 48 }; // when the target has calls
 
 typedef VECTOR(LLVMValueRef) values;
 
@@ -103,23 +101,13 @@ static bool replace_operations(struct linker *linker, LLVMValueRef function, boo
     return true;
 }
 
-static bool is_worth_calling(LLVMValueRef function)
-{
-    if (!is_float_type(LLVMGetReturnType(LLVMGlobalGetValueType(function))))
-        return false;
-    for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter))
-        if (!is_float_type(LLVMTypeOf(parameter)))
-            return false;
-    return count_instructions(function) > MOST_INSTRUCTIONS_TO_INLINE;
-}
-
 static void note_call(void *context, LLVMValueRef call)
 {
     struct linker *linker = context;
     LLVMValueRef callee = called_function(call);
     if (!callee || LLVMIsDeclaration(callee) || map_get_number(&linker->is_original, callee))
         return;
-    if (!linker->program->target.has_calls || !is_worth_calling(callee))
+    if (!is_worth_sharing(&linker->program->target, callee))
         vector_push(linker->program->arena, &linker->calls, call);
 }
 

@@ -1,6 +1,7 @@
 // Cuts vectors into the pieces that the target has, and removes variable lane indices.
 // A value of a legal type stays one value. On packed targets a mask has no width of its own, and is cut like the data
 // that it came from.
+#include "lower/calls/calls.h"
 #include "lower/splitter.h"
 
 enum { WIDEST_PIECE = 4, ANY_WIDTH = 0, MOST_OPERANDS = 8 };
@@ -310,7 +311,7 @@ static void split_bitcast(struct splitter *splitter, LLVMValueRef cast)
     finish(splitter, cast, parts);
 }
 
-// Memory, image and subgroup intrinsics keep their vectors of words on every target.
+// Calls, returns, and the memory, image and subgroup intrinsics keep their vectors of words on every target.
 static void keep_whole(struct splitter *splitter, LLVMValueRef call)
 {
     for (unsigned i = 0; i < operand_count(call); i++) {
@@ -328,7 +329,7 @@ static void keep_whole(struct splitter *splitter, LLVMValueRef call)
 static void split_call(struct splitter *splitter, LLVMValueRef call)
 {
     enum intrinsic intrinsic = called_intrinsic(call);
-    if (!intrinsic)
+    if (!intrinsic && !called_definition(call))
         refuse_instruction(splitter->lowering->program, call);
     else if (intrinsic_is_arithmetic(intrinsic))
         split_lanewise(splitter, call);
@@ -345,6 +346,7 @@ static void split(struct splitter *splitter, LLVMValueRef instruction)
     case LLVMShuffleVector: split_shuffle(splitter, instruction); break;
     case LLVMBitCast: split_bitcast(splitter, instruction); break;
     case LLVMCall: split_call(splitter, instruction); break;
+    case LLVMRet: keep_whole(splitter, instruction); break;
     case LLVMPHI:
         if (!is_whole(splitter->lowering->target, type))
             split_phi(splitter, instruction, natural_shape(splitter, type));

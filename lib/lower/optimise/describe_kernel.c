@@ -118,7 +118,9 @@ static void raise_alignment(struct lowering *lowering, LLVMValueRef access)
 
 void describe_kernel(struct lowering *lowering, LLVMValueRef function)
 {
-    const struct signature *signature = &kernel_of(lowering->program, function)->signature;
+    const struct kernel *kernel = kernel_of(lowering->program, function);
+    // Several kernels may call any other function, so it is told only what holds for them all.
+    const struct signature *signature = kernel ? &kernel->signature : &(struct signature){0};
     for (unsigned i = 0; i < signature->argument_count; i++)
         if (is_pointer_type(LLVMTypeOf(LLVMGetParam(function, i))))
             describe_pointer(lowering, function, i, &signature->arguments[i]);

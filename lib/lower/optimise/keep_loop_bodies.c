@@ -4,7 +4,7 @@
 // all work-items have met again. That changes what a subgroup operation sees, and leaves a spin lock's holder waiting
 // for the others. So each break gets a way back that is never taken, and the flag is hidden from the optimiser. Clang
 // lays blocks out in source order, so a loop is the blocks from its header to its last branch back.
-#include "lower/lowering.h"
+#include "lower/calls/calls.h"
 
 struct source_loop {
     uint32_t first, last; // positions of blocks

@@ -1,5 +1,5 @@
 // Finds the integer widths that the source itself asks for, before the optimiser has changed the answer.
-#include "lower/lowering.h"
+#include "lower/calls/calls.h"
 
 // The narrowest integer that an access to shared memory moves, if the access cannot be made of whole words.
 static unsigned narrow_access_width(LLVMValueRef pointer, uint64_t bytes, unsigned alignment)
@@ -53,8 +53,9 @@ bool choose_integer_widths(struct program *program)
 {
     unsigned needed = 32 | (program->target.flat_global ? program->target.pointer_bits : 0);
     needed |= program->target.packed_vectors ? 8 | 16 : 0;
-    vector_for_each (kernel, &program->kernels)
-        needed |= integer_widths_needed(program->module, kernel->function);
+    for_each_function (function, program->module)
+        if (!LLVMIsDeclaration(function) && !is_shared_function(&program->target, function))
+            needed |= integer_widths_needed(program->module, function);
     program->target.integer_widths &= needed;
     return true;
 }

@@ -10,10 +10,6 @@ enum { GAP = MADE_UP_ALIGNMENT };
 // Stands for the size of local memory that the host chooses. No device has more.
 enum { LARGEST_LOCAL_ARRAY = 256 << 10 };
 
-struct extent {
-    LLVMValueRef start, size;
-};
-
 uint32_t reserve_addresses(uint32_t *next, uint32_t size, uint32_t alignment)
 {
     uint32_t address = (uint32_t)align_up(*next + 2 * GAP, MAX(alignment, GAP));
@@ -46,17 +42,29 @@ LLVMValueRef build_is_null_buffer(struct function_memory *memory, uint32_t objec
     return LLVMBuildIsNull(memory->lowering->builder, build_buffer_size(memory->lowering, object), "");
 }
 
+// Each function computes the places that it needs for itself.
 static struct extent place_buffer(struct function_memory *memory, uint32_t object)
 {
+    uint32_t position = 0;
+    while (position < memory->buffers.count && memory->buffers.items[position] != object)
+        position++;
+    if (position == memory->buffers.count)
+        vector_push(memory->splitter.arena, &memory->buffers, object);
     LLVMBuilderRef builder = memory->lowering->builder;
-    LLVMValueRef resume = memory->position;
     build_before(builder, memory->prologue);
-    struct extent extent = {memory->next_buffer_address, build_buffer_size(memory->lowering, object)};
-    LLVMValueRef room = build_with_constant(
-        builder, LLVMAnd, build_with_constant(builder, LLVMAdd, extent.size, 3 * GAP), -(uint64_t)GAP);
-    memory->next_buffer_address = LLVMBuildAdd(builder, extent.start, room, "");
-    build_before(builder, resume);
-    return extent;
+    while (memory->buffer_extents.count <= position) {
+        LLVMValueRef start = number(memory->lowering, STATIC_ADDRESS_LIMIT);
+        if (memory->buffer_extents.count) {
+            struct extent last = vector_last(&memory->buffer_extents);
+            LLVMValueRef padded = build_with_constant(builder, LLVMAdd, last.size, 3 * GAP);
+            start =
+                LLVMBuildAdd(builder, last.start, build_with_constant(builder, LLVMAnd, padded, -(uint64_t)GAP), "");
+        }
+        LLVMValueRef size = build_buffer_size(memory->lowering, memory->buffers.items[memory->buffer_extents.count]);
+        vector_push(memory->splitter.arena, &memory->buffer_extents, (struct extent){start, size});
+    }
+    build_before(builder, memory->position);
+    return memory->buffer_extents.items[position];
 }
 
 static struct extent place_sized_object(struct function_memory *memory, uint32_t id)
@@ -82,21 +90,14 @@ static struct extent place_sized_object(struct function_memory *memory, uint32_t
 
 static struct extent extent_of(struct function_memory *memory, uint32_t object)
 {
+    if (is_buffer_argument(memory, object))
+        return place_buffer(memory, object);
     LLVMValueRef key = number(memory->lowering, object);
     if (!map_get(&memory->extents, key)) {
-        struct extent extent =
-            is_buffer_argument(memory, object) ? place_buffer(memory, object) : place_sized_object(memory, object);
+        struct extent extent = place_sized_object(memory, object);
         map_put(&memory->extents, key, arena_copy(memory->splitter.arena, &extent, sizeof extent));
     }
     return *(const struct extent *)map_get(&memory->extents, key);
-}
-
-// It comes first, so that the addresses in it mean the same to every launch.
-void place_pool(struct function_memory *memory)
-{
-    memory->position = memory->prologue;
-    if (memory->kernel->pool_object)
-        extent_of(memory, memory->kernel->pool_object);
 }
 
 LLVMValueRef build_selects(struct function_memory *memory, struct pointer pointer, uint32_t object)

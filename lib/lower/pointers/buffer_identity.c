@@ -13,9 +13,9 @@
 
 #define NEEDS_ADDRESSES " needs -physical-storage-buffers"
 
-static bool needs_tracing(struct arena *arena, LLVMValueRef kernel)
+static bool needs_tracing(const struct program *program, struct arena *arena, LLVMValueRef kernel)
 {
-    value_list functions = order_callees(arena, kernel);
+    value_list functions = order_own_functions(program, arena, kernel);
     vector_for_each (function, &functions) {
         for_each_instruction_in_function (instruction, *function) {
             LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
@@ -153,13 +153,9 @@ static bool check(struct origin_tracer *tracer, LLVMValueRef instruction)
             (check_address(tracer, instruction, LLVMGetOperand(instruction, 1)) && check_copy(tracer, instruction)));
 }
 
-void refuse_buffer_comparisons(struct lowering *lowering, LLVMValueRef function)
+static void check_kernel(struct program *program, struct arena *arena, struct kernel *kernel)
 {
-    struct program *program = lowering->program;
-    struct kernel *kernel = kernel_of(program, function);
-    if (!needs_tracing(&lowering->scratch, function))
-        return;
-    struct origin_tracer tracer = trace_origins(program, &lowering->scratch, kernel);
+    struct origin_tracer tracer = trace_origins(program, arena, kernel);
     if (tracer.pool)
         kernel->pool_object = kernel->first_argument_object + tracer.pool - FIRST_ARGUMENT;
     vector_for_each (instruction, &tracer.instructions) {
@@ -168,4 +164,15 @@ void refuse_buffer_comparisons(struct lowering *lowering, LLVMValueRef function)
             return;
         }
     }
+}
+
+bool refuse_buffer_comparisons(struct program *program)
+{
+    struct arena scratch = {0};
+    vector_for_each (kernel, &program->kernels) {
+        if (!program->target.flat_global && needs_tracing(program, &scratch, kernel->function))
+            check_kernel(program, &scratch, kernel);
+        arena_free(&scratch);
+    }
+    return !program->diagnostics->error_count;
 }

@@ -2,6 +2,7 @@
 #include "lower/limits.h"
 #include "lower/pointers/pointers.h"
 
+#include <assert.h>
 #include <string.h>
 
 // A by-value argument is its own object, so it starts as aligned as any access could ask.
@@ -36,6 +37,7 @@ unsigned object_space(const struct function_memory *memory, uint32_t object)
     case SPACE_LOCAL:
     case OBJECT_LOCAL_VARIABLE: return ADDRESS_LOCAL;
     case SPACE_PRIVATE:
+    case OBJECT_STACK:
     case OBJECT_PRIVATE_VARIABLE: return ADDRESS_PRIVATE;
     case OBJECT_LITERAL_SAMPLER: return ADDRESS_HANDLE;
     default: return ADDRESS_GLOBAL;
@@ -97,50 +99,135 @@ void place_arguments(struct function_memory *memory, LLVMValueRef original)
 
 bool is_root(LLVMValueRef pointer)
 {
+    if (LLVMIsAArgument(pointer))
+        return LLVMGetFunctionCallConv(LLVMGetParamParent(pointer)) == LLVMSPIRKERNELCallConv;
     return LLVMIsAAllocaInst(pointer) || called_intrinsic(pointer) == INTRINSIC_SAMPLER ||
            (!LLVMIsAInstruction(pointer) && !LLVMIsUndef(pointer));
 }
 
-// A variable of `count` items. On a flat target it follows the kernel's earlier ones.
-static struct placement place_variable(struct function_memory *memory, LLVMValueRef variable, LLVMTypeRef type,
-                                       uint64_t count)
+uint32_t stack_size(const struct program *program, const struct kernel *kernel)
+{
+    return program->target.flat_local_and_private ? kernel->private_size
+                                                  : program->objects.items[kernel->stack_object].size;
+}
+
+uint32_t grow_stack(struct program *program, struct kernel *kernel, uint32_t size)
+{
+    if (program->target.flat_local_and_private) {
+        kernel->private_size = MAX(kernel->private_size, size);
+        return SPACE_PRIVATE;
+    }
+    if (!kernel->stack_object)
+        kernel->stack_object =
+            add_object(program, (struct object){.kind = OBJECT_STACK, .name = "stack", .alignment = VALUE_ALIGNMENT});
+    struct object *stack = &program->objects.items[kernel->stack_object];
+    stack->size = MAX(stack->size, MAX(size, 1));
+    return kernel->stack_object;
+}
+
+static uint64_t size_of_variable(struct function_memory *memory, LLVMValueRef variable)
+{
+    LLVMTargetDataRef layout = memory->lowering->layout;
+    if (LLVMIsAGlobalVariable(variable))
+        return LLVMABISizeOfType(layout, LLVMGlobalGetValueType(variable));
+    if (LLVMIsAConstantInt(LLVMGetOperand(variable, 0)))
+        return LLVMABISizeOfType(layout, LLVMGetAllocatedType(variable)) * constant_operand(variable, 0);
+    return report_unsupported(memory->lowering->program, variable, "the size of a private array must be constant");
+}
+
+// Takes room for a variable after the `*used` bytes, and returns where it starts.
+static uint32_t allocate(struct function_memory *memory, LLVMValueRef variable, uint32_t *used)
+{
+    bool is_local = LLVMIsAGlobalVariable(variable);
+    uint32_t limit = is_local ? MOST_LOCAL_BYTES : MOST_PRIVATE_BYTES;
+    uint64_t start = align_up(*used, MAX(LLVMGetAlignment(variable), 1)),
+             end = start + size_of_variable(memory, variable);
+    if (end > limit && !memory->lowering->program->diagnostics->error_count)
+        report_unsupported(memory->lowering->program, memory->function,
+                           "'%s' is past the limit of %u bytes of %s memory", value_name(memory->function), limit,
+                           is_local ? "local" : "private");
+    *used = (uint32_t)MIN(end, limit);
+    return (uint32_t)start;
+}
+
+// A variable that is an object of its own. It still counts towards its kernel's memory.
+static struct placement place_apart(struct function_memory *memory, LLVMValueRef variable, uint32_t *used)
 {
     struct program *program = memory->lowering->program;
     bool is_local = LLVMIsAGlobalVariable(variable);
-    uint32_t none = 0, *used = !memory->kernel ? &none
-                               : is_local      ? &memory->kernel->local_size
-                                               : &memory->kernel->private_size;
-    uint32_t alignment = MAX(LLVMGetAlignment(variable), 1), limit = is_local ? MOST_LOCAL_BYTES : MOST_PRIVATE_BYTES;
-    uint64_t size = LLVMABISizeOfType(memory->lowering->layout, type) * count, start = align_up(*used, alignment);
-    if (start + size > limit) {
-        report_unsupported(program, memory->function, "'%s' is past the limit of %u bytes of %s memory",
-                           value_name(memory->function), limit, is_local ? "local" : "private");
-        return (struct placement){.object = memory->module->null_object};
-    }
-    *used = (uint32_t)(start + size);
-    if (program->target.flat_local_and_private)
-        return (struct placement){is_local ? SPACE_LOCAL : SPACE_PRIVATE, (uint32_t)start, 0};
-
+    uint32_t start = allocate(memory, variable, used);
     uint32_t object =
         add_object(program, (struct object){.kind = is_local ? OBJECT_LOCAL_VARIABLE : OBJECT_PRIVATE_VARIABLE,
                                             .name = arena_printf(program->arena, "%s", value_name(variable)),
                                             .function = memory->function,
-                                            .size = MAX((uint32_t)size, 1),
-                                            .alignment = alignment});
+                                            .size = MAX(*used - start, 1),
+                                            .alignment = MAX(LLVMGetAlignment(variable), 1)});
     LLVMValueRef spec_id = is_local ? metadata_operand(global_metadata(variable, "acl.length_spec_id"), 0) : NULL;
     if (spec_id) {
         program->objects.items[object].length_spec_id = (uint32_t)LLVMConstIntGetZExtValue(spec_id);
-        program->objects.items[object].element_size = (uint32_t)member_offset(memory->lowering->layout, type, 1);
+        program->objects.items[object].element_size =
+            (uint32_t)member_offset(memory->lowering->layout, LLVMGlobalGetValueType(variable), 1);
     }
     return (struct placement){.object = object};
 }
 
-static struct placement place_alloca(struct function_memory *memory, LLVMValueRef alloca)
+static struct placement place_local_variable(struct function_memory *memory, LLVMValueRef variable)
 {
-    if (LLVMIsAConstantInt(LLVMGetOperand(alloca, 0)))
-        return place_variable(memory, alloca, LLVMGetAllocatedType(alloca), constant_operand(alloca, 0));
-    report_unsupported(memory->lowering->program, alloca, "the size of a private array must be constant");
-    return (struct placement){.object = memory->module->null_object};
+    if (memory->lowering->target->flat_local_and_private)
+        return (struct placement){SPACE_LOCAL, allocate(memory, variable, &memory->kernel->local_size), 0};
+    return place_apart(memory, variable, &memory->kernel->local_size);
+}
+
+// Whether a variable's address may get to another function.
+static bool may_escape(struct arena *arena, LLVMValueRef variable)
+{
+    struct map seen = {.arena = arena};
+    value_list pointers = {0};
+    vector_push(arena, &pointers, variable);
+    while (pointers.count) {
+        LLVMValueRef pointer = vector_pop(&pointers);
+        for_each_use (use, pointer) {
+            LLVMValueRef user = LLVMGetUser(use);
+            if (LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) ||
+                (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != pointer) || map_get_number(&seen, user))
+                continue;
+            if (!LLVMIsAGetElementPtrInst(user) && !LLVMIsAAddrSpaceCastInst(user) && !LLVMIsAPHINode(user) &&
+                !LLVMIsASelectInst(user))
+                return true;
+            map_put_number(&seen, user, true);
+            vector_push(arena, &pointers, user);
+        }
+    }
+    return false;
+}
+
+// Without recursion a frame can have a fixed place: after those of all its callers. On a logical target only variables
+// that other functions may reach go there, where one access serves them all; a driver does better with the rest apart.
+void place_variables(struct function_memory *memory, const value_list *functions)
+{
+    struct program *program = memory->lowering->program;
+    struct kernel *kernel = memory->kernel;
+    struct arena *arena = memory->splitter.arena;
+    struct map frame_starts = {.arena = arena};
+    uint32_t apart = 0;
+    vector_for_each (function, functions) {
+        uint32_t end = map_get_number(&frame_starts, *function);
+        value_list callees = {0};
+        for_each_instruction_in_function (instruction, *function) {
+            if (functions->count > 1 && called_definition(instruction))
+                vector_push(arena, &callees, called_definition(instruction));
+            if (!LLVMIsAAllocaInst(instruction))
+                continue;
+            if (program->target.flat_local_and_private || (functions->count > 1 && may_escape(arena, instruction))) {
+                uint32_t start = allocate(memory, instruction, &end);
+                remember(memory, instruction, (struct placement){grow_stack(program, kernel, end), start, 0});
+            } else {
+                remember(memory, instruction, place_apart(memory, instruction, &apart));
+            }
+        }
+        vector_for_each (callee, &callees)
+            map_put_number(&frame_starts, *callee, MAX(map_get_number(&frame_starts, *callee), end));
+    }
 }
 
 static struct placement place_literal_sampler(struct module_memory *memory, LLVMValueRef call)
@@ -173,8 +260,7 @@ static struct placement place_printf_buffer(struct function_memory *memory)
 
 static struct placement place(struct function_memory *memory, LLVMValueRef root)
 {
-    if (LLVMIsAAllocaInst(root))
-        return place_alloca(memory, root);
+    assert(!LLVMIsAAllocaInst(root)); // place_variables has been
     if (LLVMIsACallInst(root))
         return place_literal_sampler(memory->module, root);
     if (LLVMIsAGlobalVariable(root)) {
@@ -183,7 +269,7 @@ static struct placement place(struct function_memory *memory, LLVMValueRef root)
             return *data;
         if (!strcmp(value_name(root), PRINTF_BUFFER_NAME))
             return place_printf_buffer(memory);
-        return place_variable(memory, root, LLVMGlobalGetValueType(root), 1);
+        return place_local_variable(memory, root);
     }
     // Besides null itself: the address of a block's function, which nothing can call or read.
     return (struct placement){.object = memory->module->null_object};

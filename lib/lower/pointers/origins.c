@@ -305,7 +305,7 @@ static void trace_copy(struct origin_tracer *tracer, LLVMValueRef call)
 
 static void trace(struct origin_tracer *tracer, LLVMValueRef instruction)
 {
-    LLVMValueRef callee = called_function(instruction);
+    LLVMValueRef callee = called_definition(instruction);
     struct origin result = {0};
     if (accessed_pointer(instruction)) {
         if (stored_value(instruction))
@@ -314,7 +314,7 @@ static void trace(struct origin_tracer *tracer, LLVMValueRef instruction)
             result = trace_load(tracer, instruction);
     } else if (LLVMIsAMemCpyInst(instruction) || LLVMIsAMemMoveInst(instruction)) {
         trace_copy(tracer, instruction);
-    } else if (callee && !LLVMIsDeclaration(callee)) {
+    } else if (callee) {
         for (unsigned i = 0; i < LLVMCountParams(callee); i++)
             widen_origin(tracer, LLVMGetParam(callee, i), origin_of(tracer, LLVMGetOperand(instruction, i)));
         result = origin_of(tracer, callee);
@@ -343,14 +343,14 @@ static void trace_until_settled(struct origin_tracer *tracer)
 
 static void list_instructions(struct origin_tracer *tracer)
 {
-    value_list functions = order_callees(tracer->arena, tracer->kernel->function);
-    while (functions.count) {
-        value_list instructions = order_instructions(tracer->arena, vector_pop(&functions));
+    value_list functions = order_own_functions(tracer->program, tracer->arena, tracer->kernel->function);
+    vector_for_each (function, &functions) {
+        value_list instructions = order_instructions(tracer->arena, *function);
         vector_for_each (instruction, &instructions) {
             vector_push(tracer->arena, &tracer->instructions, *instruction);
             map_put_number(&tracer->positions, *instruction, tracer->instructions.count);
-            LLVMValueRef callee = called_function(*instruction);
-            if (!callee || LLVMIsDeclaration(callee))
+            LLVMValueRef callee = called_definition(*instruction);
+            if (!callee)
                 continue;
             if (!map_get(&tracer->calls, callee))
                 map_put(&tracer->calls, callee, arena_new(tracer->arena, value_list));

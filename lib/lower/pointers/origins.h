@@ -3,7 +3,6 @@
 #ifndef ACLC_LOWER_POINTERS_ORIGINS_H
 #define ACLC_LOWER_POINTERS_ORIGINS_H
 
-#include "lower/calls/calls.h"
 #include "lower/pointers/pointers.h"
 
 // Objects have numbers of their own here. FOREIGN is whatever lies at an address that this launch did not make. The

@@ -5,7 +5,7 @@
 enum { ORDERING_BIAS = 1 << 20 };
 enum { FIRST_ADDRESS = 1 << 16 };
 
-static struct pointer pointer_at_start(struct function_memory *memory, struct object_set targets)
+struct pointer pointer_at_start(struct function_memory *memory, struct object_set targets)
 {
     return (struct pointer){targets,
                             number(memory->lowering, targets.count ? targets.objects[0] : memory->module->null_object),
@@ -141,6 +141,8 @@ static void lower_call(struct function_memory *memory, LLVMValueRef call)
         replace_by_pointer(memory, call, pointer_of(memory, call));
     else if (intrinsic)
         lower_access(memory, call);
+    else if (map_get(&memory->replacements, LLVMGetCalledValue(call)))
+        lower_function_call(memory, call);
     else if (calls_function_named(call, "acl.points_into"))
         replace_by_value(&memory->splitter, call, lower_points_into(memory, call));
     else
@@ -180,62 +182,95 @@ static void split(struct splitter *splitter, LLVMValueRef instruction)
     case LLVMFence: lower_access(memory, instruction); break;
     case LLVMExtractValue: break; // replaced with its cmpxchg
     case LLVMCall: lower_call(memory, instruction); break;
+    case LLVMRet: lower_return(memory, instruction); break;
     default: refuse_instruction(memory->lowering->program, instruction);
     }
 }
 
-// Moves a kernel's body to a function without parameters. The body still uses the old ones.
-static LLVMValueRef drop_parameters(struct program *program, struct kernel *kernel)
+// Moves a kernel's body to a function without parameters, which reads its arguments instead.
+static void drop_parameters(struct function_memory *memory)
 {
-    LLVMValueRef old = kernel->function;
-    LLVMSetValueName2(old, "", 0);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(program->module)), NULL, 0, false);
-    LLVMValueRef function = LLVMAddFunction(program->module, kernel->signature.name, type);
-    LLVMSetFunctionCallConv(function, LLVMSPIRKERNELCallConv);
-    move_body(old, function);
-    map_put_number(&program->kernel_positions, function, map_get_number(&program->kernel_positions, old));
+    struct program *program = memory->lowering->program;
+    LLVMValueRef old = memory->kernel->function;
+    memory->function = memory->kernel->function = move_to_new_function(old, result_type_of(old), NULL, 0);
+    map_put_number(&program->kernel_positions, memory->function, map_get_number(&program->kernel_positions, old));
     map_put_number(&program->kernel_positions, old, 0);
-    return kernel->function = function;
+    build_before(memory->lowering->builder, first_in_function(memory->function));
+    place_arguments(memory, old);
+    // It comes first, so that the addresses in it mean the same to every launch.
+    if (memory->kernel->pool_object)
+        vector_push(memory->splitter.arena, &memory->buffers, memory->kernel->pool_object);
 }
 
-static bool lower_function(struct module_memory *module, LLVMValueRef original)
+static value_list instructions_to_lower(struct lowering *lowering, LLVMValueRef function)
+{
+    value_list instructions = order_instructions(&lowering->scratch, function), chosen = {0};
+    vector_for_each (instruction, &instructions)
+        if (involves_type(lowering->target, *instruction, is_pointer_or_handle) || LLVMIsAFenceInst(*instruction))
+            vector_push(&lowering->scratch, &chosen, *instruction);
+    return chosen;
+}
+
+static void lower_body(struct function_memory *memory, LLVMValueRef function, value_list instructions)
+{
+    LLVMBuilderRef builder = memory->lowering->builder;
+    memory->function = function;
+    memory->buffer_extents.count = memory->splitter.phis.count = 0;
+    build_before(builder, first_in_function(function));
+    memory->prologue = LLVMBuildFreeze(builder, LLVMGetPoison(memory->lowering->i32), "");
+    split_instructions(&memory->splitter, instructions, split, split_incoming);
+    LLVMInstructionEraseFromParent(memory->prologue);
+}
+
+static bool lower_own_functions(struct function_memory *memory)
+{
+    struct lowering *lowering = memory->lowering;
+    struct arena *arena = &lowering->scratch;
+    value_list functions = order_own_functions(lowering->program, arena, memory->function), all = {0}, bodies = {0};
+    value_list *chosen = arena_array(arena, value_list, functions.count);
+    place_variables(memory, &functions);
+    for (uint32_t i = 0; i < functions.count; i++) {
+        chosen[i] = instructions_to_lower(lowering, functions.items[i]);
+        vector_for_each (instruction, &chosen[i])
+            vector_push(arena, &all, *instruction);
+    }
+    find_targets(memory, &all);
+    vector_for_each (function, &functions)
+        vector_push(arena, &bodies, lower_signature(memory, *function));
+    for (uint32_t i = 0; i < functions.count && !lowering->program->diagnostics->error_count; i++)
+        lower_body(memory, bodies.items[i], chosen[i]);
+    if (lowering->program->diagnostics->error_count)
+        return false;
+    for (uint32_t i = 0; i < functions.count; i++)
+        if (bodies.items[i] != functions.items[i])
+            LLVMDeleteFunction(functions.items[i]);
+    return true;
+}
+
+// `root` is a kernel or a shared function.
+static bool lower_from(struct module_memory *module, LLVMValueRef root)
 {
     struct lowering *lowering = module->lowering;
     struct arena *arena = &lowering->scratch;
-    struct kernel *kernel = kernel_of(lowering->program, original);
     struct function_memory memory = {
         .module = module,
         .lowering = lowering,
         .splitter = begin_splitting(lowering, &memory),
-        .function = kernel ? drop_parameters(lowering->program, kernel) : original,
-        .kernel = kernel,
+        .kernel = kernel_of(lowering->program, root),
         .placements.arena = arena,
         .targets.arena = arena,
+        .replacements.arena = arena,
         .extents.arena = arena,
         .next_address = module->next_address,
-        .next_buffer_address = number(lowering, STATIC_ADDRESS_LIMIT),
+        .function = root,
     };
-    build_before(lowering->builder, first_in_function(memory.function));
-    memory.prologue = LLVMBuildFreeze(lowering->builder, LLVMGetPoison(lowering->i32), "");
-    build_before(lowering->builder, memory.prologue);
-    if (kernel) {
-        place_arguments(&memory, original);
-        place_pool(&memory);
-    }
-
-    value_list instructions = order_instructions(arena, memory.function), chosen = {0};
-    vector_for_each (instruction, &instructions)
-        if (involves_type(lowering->target, *instruction, is_pointer_or_handle) || LLVMIsAFenceInst(*instruction))
-            vector_push(arena, &chosen, *instruction);
-    find_targets(&memory, &chosen);
-    split_instructions(&memory.splitter, chosen, split, split_incoming);
-    LLVMInstructionEraseFromParent(memory.prologue);
+    if (memory.kernel)
+        drop_parameters(&memory);
+    bool succeeded = lower_own_functions(&memory);
     arena_free(arena);
-    if (lowering->program->diagnostics->error_count)
-        return false;
-    if (kernel)
-        LLVMDeleteFunction(original);
-    return true;
+    if (succeeded && memory.kernel)
+        LLVMDeleteFunction(root);
+    return succeeded;
 }
 
 static void remove_globals(LLVMModuleRef module)
@@ -248,11 +283,15 @@ static void remove_globals(LLVMModuleRef module)
 
 static bool lower_module(struct module_memory *memory)
 {
-    value_list functions = defined_functions(&memory->arena, memory->lowering->module);
+    value_list roots = {0};
+    for_each_function (function, memory->lowering->module)
+        if (!LLVMIsDeclaration(function) &&
+            (is_kernel(function) || is_shared_function(memory->lowering->target, function)))
+            vector_push(&memory->arena, &roots, function);
     if (!place_module_data(memory))
         return false;
-    vector_for_each (function, &functions)
-        if (!lower_function(memory, *function))
+    vector_for_each (root, &roots)
+        if (!lower_from(memory, *root))
             return false;
     remove_globals(memory->lowering->module);
     return true;

@@ -1,6 +1,7 @@
 // Finds the objects that each pointer may reach.
 // A pointer that comes from memory or from an integer may reach any object of its address space whose address was ever
-// stored or made an integer, so nothing need be known about what memory holds.
+// stored or made an integer, so nothing need be known about what memory holds. It covers a kernel and its own functions
+// at once, and does not tell one call of a function from another.
 #include "lower/pointers/pointers.h"
 
 struct analysis {
@@ -70,12 +71,17 @@ static void set_targets(struct function_memory *memory, LLVMValueRef pointer, st
     map_put(&memory->targets, pointer, arena_copy(memory->splitter.arena, &targets, sizeof targets));
 }
 
+struct object_set recorded_targets(const struct function_memory *memory, LLVMValueRef value)
+{
+    const struct object_set *targets = map_get(&memory->targets, value);
+    return targets ? *targets : (struct object_set){0};
+}
+
 struct object_set targets_of(struct function_memory *memory, LLVMValueRef pointer)
 {
     if (!map_get(&memory->targets, pointer) && is_root(pointer))
         set_targets(memory, pointer, single_object(memory->splitter.arena, placement_of(memory, pointer).object));
-    const struct object_set *targets = map_get(&memory->targets, pointer);
-    return targets ? *targets : (struct object_set){0};
+    return recorded_targets(memory, pointer);
 }
 
 static bool is_pointer_value(LLVMValueRef value)
@@ -123,7 +129,25 @@ static struct object_set derive_targets(struct analysis *analysis, LLVMValueRef 
                                 targets_of(memory, LLVMGetOperand(instruction, (unsigned)i)));
         return targets;
     }
+    case LLVMCall:
+        if (called_definition(instruction))
+            return recorded_targets(memory, called_definition(instruction));
+        // fall through
     default: return exposed_targets(analysis, MIN(space_of_type(LLVMTypeOf(instruction)), ADDRESS_HANDLE));
+    }
+}
+
+// A parameter may reach whatever any call passes, and a call whatever its callee returns.
+static void hand_over(struct analysis *analysis, LLVMValueRef value, LLVMValueRef receiver)
+{
+    struct function_memory *memory = analysis->memory;
+    if (!is_pointer_value(value))
+        return;
+    struct object_set known = recorded_targets(memory, receiver);
+    struct object_set joined = join_sets(memory->splitter.arena, known, targets_of(memory, value));
+    if (joined.count != known.count) {
+        set_targets(memory, receiver, joined);
+        analysis->changed = true;
     }
 }
 
@@ -137,6 +161,14 @@ static void visit(struct analysis *analysis, LLVMValueRef instruction)
     case LLVMAtomicCmpXchg:
         expose(analysis, LLVMGetOperand(instruction, 1));
         expose(analysis, LLVMGetOperand(instruction, 2));
+        break;
+    case LLVMCall:
+        for (unsigned i = 0; called_definition(instruction) && i < operand_count(instruction); i++)
+            hand_over(analysis, LLVMGetOperand(instruction, i), LLVMGetParam(called_definition(instruction), i));
+        break;
+    case LLVMRet:
+        hand_over(analysis, LLVMGetOperand(instruction, 0),
+                  LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction)));
         break;
     default: break;
     }

@@ -21,8 +21,7 @@ static LLVMTypeRef raw_type(struct lowering *lowering, struct access access, LLV
     return vector_of(integer_type(lowering, 8 * unit), (unsigned)(size / unit));
 }
 
-// Casts to or from a type whose bits may not fill its last byte.
-static LLVMValueRef reinterpret(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type)
+LLVMValueRef build_reinterpret(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type)
 {
     unsigned from = (unsigned)LLVMSizeOfTypeInBits(lowering->layout, LLVMTypeOf(value));
     unsigned to = (unsigned)LLVMSizeOfTypeInBits(lowering->layout, type);
@@ -76,8 +75,12 @@ static LLVMTypeRef data_type(struct lowering *lowering, unsigned bytes)
 static LLVMValueRef build_chunk(struct lowering *lowering, struct access access, unsigned position, unsigned bytes,
                                 LLVMValueRef data)
 {
+    // No access wraps around its object.
+    LLVMValueRef offset = position ? LLVMBuildNUWAdd(lowering->builder, access.offset,
+                                                     constant_of(LLVMTypeOf(access.offset), position), "")
+                                   : access.offset;
     LLVMValueRef operands[] = {
-        number(lowering, access.object), build_with_constant(lowering->builder, LLVMAdd, access.offset, position),
+        number(lowering, access.object), offset,
         number(lowering, bytes),         number(lowering, alignment_at(access.alignment | WIDEST_ACCESS, position)),
         number(lowering, access.flags),  data};
     if (data)
@@ -121,25 +124,26 @@ LLVMValueRef build_raw_load(struct lowering *lowering, struct access access, LLV
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
     if (lowering->target->pads_buffers_to_words && access.object == SPACE_GLOBAL && !(access.flags & ACCESS_VOLATILE) &&
         access.alignment < 4 && size > 2 * access.alignment)
-        return reinterpret(lowering, load_through_words(lowering, access, size), type);
+        return build_reinterpret(lowering, load_through_words(lowering, access, size), type);
     LLVMValueRef whole = LLVMGetPoison(raw);
     for (unsigned position = 0, bytes; position < size; position += bytes) {
         bytes = chunk_size(lowering->target, alignment_at(access.alignment, position), size - position);
         LLVMValueRef data = build_chunk(lowering, access, position, bytes, NULL);
-        whole = insert_units(lowering, whole, reinterpret(lowering, data, vector_of(scalar_type(raw), bytes / unit)),
-                             position / unit);
+        whole =
+            insert_units(lowering, whole, build_reinterpret(lowering, data, vector_of(scalar_type(raw), bytes / unit)),
+                         position / unit);
     }
-    return reinterpret(lowering, whole, type);
+    return build_reinterpret(lowering, whole, type);
 }
 
 void build_raw_store(struct lowering *lowering, struct access access, LLVMValueRef value)
 {
     LLVMTypeRef raw = raw_type(lowering, access, LLVMTypeOf(value));
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
-    LLVMValueRef whole = reinterpret(lowering, value, raw);
+    LLVMValueRef whole = build_reinterpret(lowering, value, raw);
     for (unsigned position = 0, bytes; position < size; position += bytes) {
         bytes = chunk_size(lowering->target, alignment_at(access.alignment, position), size - position);
         LLVMValueRef units = extract_units(lowering, whole, position / unit, bytes / unit);
-        build_chunk(lowering, access, position, bytes, reinterpret(lowering, units, data_type(lowering, bytes)));
+        build_chunk(lowering, access, position, bytes, build_reinterpret(lowering, units, data_type(lowering, bytes)));
     }
 }

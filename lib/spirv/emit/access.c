@@ -104,7 +104,7 @@ static void store_field(const struct access *a, struct element element, uint32_t
     uint32_t mask = constant_scalar(e->module, field.type, 8 * element.size, byte_mask(a->bytes));
     uint32_t others = OP(e, SpvOpNot, field.type, shift_field(e, SpvOpShiftLeftLogical, field, mask));
     SpvStorageClass storage = storage_of(e, a->object);
-    if (storage == SpvStorageClassFunction) {
+    if (storage == SpvStorageClassFunction || storage == SpvStorageClassPrivate) {
         uint32_t kept = OP(e, SpvOpBitwiseAnd, field.type, load_element(a, element, field.pointer), others);
         store_element(a, element, field.pointer, OP(e, SpvOpBitwiseOr, field.type, kept, value));
         return;

@@ -14,7 +14,7 @@ struct traits {
 
 bool kernel_orders(const struct emitter *e, enum fence_flags memory)
 {
-    return map_get_number(&e->survey.fences_of, e->function->value) & memory;
+    return e->function->kernel && map_get_number(&e->survey.fences_of, e->function->kernel->function) & memory;
 }
 
 static struct traits own_traits(const struct emitter *e, uint32_t object)

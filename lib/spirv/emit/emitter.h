@@ -21,11 +21,13 @@ struct local_variable {
 struct function {
     LLVMValueRef value;
     uint32_t id;
-    const struct kernel *kernel;       // null for a library function
+    const struct kernel *kernel;       // that it is, or belongs to; null for a shared function
+    struct function *entry_point;      // likewise
     const struct spirv_kernel *places; // likewise
     word_vector globals;               // the module's variables that it uses itself
     VECTOR(struct function *) callees;
     const struct function *last_caller, *last_kernel;
+    // Of an entry point, for all of the kernel's functions
     struct variable push_constants;
     VECTOR(struct local_variable) local_variables;
 };

@@ -162,9 +162,10 @@ static void emit_steps(struct emitter *e)
     vector_for_each (step, &e->flow.steps)
         if (!(*step)->is_skipped)
             emit_step(e, *step);
-    if (e->function->kernel)
+    bool is_kernel = e->function->entry_point == e->function;
+    if (is_kernel)
         decorate_arguments(e);
-    if (e->function->kernel && e->function->callees.count && e->interface->constants.place.offset != NOT_CHOSEN)
+    if (is_kernel && e->function->callees.count && e->interface->constants.place.offset != NOT_CHOSEN)
         share_constants_address(e);
     for (enum section section = SECTION_VARIABLES; section <= SECTION_BODY; section++)
         move_section(e->module, section, SECTION_FUNCTIONS);

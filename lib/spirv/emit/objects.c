@@ -37,6 +37,7 @@ SpvStorageClass storage_of(struct emitter *e, uint32_t object)
     switch (object_at(e, object)->kind) {
     case SPACE_GLOBAL: return SpvStorageClassPhysicalStorageBuffer;
     case OBJECT_LOCAL_VARIABLE: return SpvStorageClassWorkgroup;
+    case OBJECT_STACK:
     case OBJECT_CONSTANT_DATA: return SpvStorageClassPrivate;
     default: return SpvStorageClassFunction;
     }
@@ -220,7 +221,7 @@ static void declare_array(struct emitter *e, struct variable *variable, uint32_t
     length = length ? length : constant_word(e->module, elements_in(array->size, element.size));
     declare_variable(e, variable, storage, type_array(e->module, element_type(e, element), length, 0), 0);
     if (array->kind == OBJECT_LOCAL_VARIABLE)
-        vector_push(e->program->arena, &e->function->local_variables,
+        vector_push(e->program->arena, &e->function->entry_point->local_variables,
                     (struct local_variable){variable->id, array->size});
 }
 
@@ -234,8 +235,11 @@ static struct variable *view_of(struct emitter *e, uint32_t object, struct eleme
         case SpvStorageClassStorageBuffer:
         case SpvStorageClassUniform: declare_buffer(e, variable, object, element); break;
         case SpvStorageClassPushConstant: declare_copy(e, variable, place_of(e, object)); break;
-        case SpvStorageClassPrivate: declare_constants(e, variable, object_at(e, object), element.size); break;
-        default: declare_array(e, variable, object, element);
+        default:
+            if (object_at(e, object)->kind == OBJECT_CONSTANT_DATA)
+                declare_constants(e, variable, object_at(e, object), element.size);
+            else
+                declare_array(e, variable, object, element);
         }
         add_name(e->module, variable->id, object_at(e, object)->name);
     }
@@ -258,7 +262,7 @@ static uint32_t index_of(struct emitter *e, struct offset offset, uint32_t size,
 // Each word is a member, since SPIRV-Cross cannot put an array of words in one of HLSL's constant buffers.
 static uint32_t push_constant_pointer(struct emitter *e, uint32_t offset)
 {
-    struct variable *block = &e->function->push_constants;
+    struct variable *block = &e->function->entry_point->push_constants;
     uint32_t word = type_words(e->module, 1), count = e->function->places->push_constant_size / 4;
     if (!block->id)
         declare_variable(e, block, SpvStorageClassPushConstant, type_word_block(e->module, count), 0);
@@ -308,7 +312,8 @@ uint32_t element_pointer(struct emitter *e, uint32_t object, struct element elem
     if (storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer)
         return OP(e, SpvOpAccessChain, pointer, view->id, constant_word(e->module, 0),
                   index_of(e, offset, element.size, 0));
-    if (storage == SpvStorageClassPrivate && elements_in(object_at(e, object)->size, element.size) > ROW_LENGTH)
+    if (object_at(e, object)->kind == OBJECT_CONSTANT_DATA &&
+        elements_in(object_at(e, object)->size, element.size) > ROW_LENGTH)
         return OP(e, SpvOpAccessChain, pointer, view->id, index_of(e, offset, element.size * ROW_LENGTH, 0),
                   index_of(e, offset, element.size, ROW_LENGTH));
     return OP(e, SpvOpAccessChain, pointer, view->id, index_of(e, offset, element.size, 0));

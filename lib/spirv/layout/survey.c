@@ -1,7 +1,7 @@
 // Visits the calls of each intrinsic, so that the interface can be laid out before any code is written.
 #include "spirv/layout/survey.h"
 
-#include "lower/ir.h"
+#include "lower/calls/calls.h"
 
 struct surveyor {
     struct survey *survey;
@@ -26,6 +26,15 @@ static void note_fences(struct survey *survey, LLVMValueRef call, unsigned flags
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
     map_put_number(&survey->fences_of, function, map_get_number(&survey->fences_of, function) | flags);
+}
+
+static void gather_fences(struct survey *survey, const struct program *program, const struct kernel *kernel)
+{
+    value_list functions = order_own_functions(program, program->arena, kernel->function);
+    unsigned flags = 0;
+    vector_for_each (function, &functions)
+        flags |= map_get_number(&survey->fences_of, *function);
+    map_put_number(&survey->fences_of, kernel->function, flags);
 }
 
 static void note_image_call(struct surveyor *s, enum intrinsic intrinsic, LLVMValueRef call)
@@ -104,7 +113,10 @@ bool survey_program(struct survey *survey, struct program *program, const struct
             note_call(&s, intrinsic, LLVMGetUser(use));
     }
     vector_for_each (object, &program->objects)
-        survey->has_volatile_variable |= object->use.is_volatile && object->kind == OBJECT_PRIVATE_VARIABLE;
+        survey->has_volatile_variable |=
+            object->use.is_volatile && (object->kind == OBJECT_PRIVATE_VARIABLE || object->kind == OBJECT_STACK);
+    vector_for_each (kernel, &program->kernels)
+        gather_fences(survey, program, kernel);
     note_spec_lengths(&s);
     note_declared_spec_ids(survey, program);
     return !program->diagnostics->error_count;

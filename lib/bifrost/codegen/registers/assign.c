@@ -12,7 +12,6 @@
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
-#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,7 +33,8 @@ struct segment {
 struct range {
     struct segment *segments;
     uint32_t live_until; // while measuring; 0 if dead
-    uint32_t unit;       // counting from 1; 0 for a preloaded value, which cannot move
+    uint32_t unit;       // counting from 1; 0 for a preloaded or pinned value, which cannot move
+    uint64_t clobbers;   // of the calls that it lives across
     bool is_grouped;
 };
 
@@ -102,6 +102,16 @@ static void measure_tuple(struct allocator *a, const struct bir_tuple *tuple, ui
     }
 }
 
+// What a call returns is live out of its block, but has no register within it.
+static void measure_call(struct allocator *a, const struct bir_block *block)
+{
+    vector_for_each (value, &block->live_out)
+        a->ranges[*value].clobbers |= block->call->callee->clobbers;
+    for (unsigned i = 0; i < BIR_PINNED_COUNT; i++)
+        if (block->pinned_writes >> i & 1)
+            a->ranges[a->function->pinned[i]].live_until = 0;
+}
+
 static void measure(struct allocator *a)
 {
     const struct bir_block **blocks = arena_array(&a->scratch, const struct bir_block *, a->function->block_count);
@@ -116,6 +126,8 @@ static void measure(struct allocator *a)
         uint32_t clause_end = number;
         vector_for_each (value, &block->live_out)
             hold_until(a, *value, clause_end);
+        if (block->call && block->call->callee)
+            measure_call(a, block);
         for (uint32_t i = block->tuples.count; i-- > 0;) {
             measure_tuple(a, &block->tuples.items[i], --number, clause_end);
             if (block->tuples.items[i].starts_clause)
@@ -159,6 +171,8 @@ static void find_units(struct allocator *a)
 {
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++)
         a->ranges[a->function->preloads[i]].is_grouped = true;
+    for (unsigned i = 0; i < BIR_PINNED_COUNT; i++)
+        a->ranges[a->function->pinned[i]].is_grouped = true;
     vector_for_each (group, &a->function->groups)
         add_unit(a, *group);
     for (uint32_t value = 1; value < a->function->value_count; value++) {
@@ -217,7 +231,7 @@ static uint64_t legal_bases(const struct allocator *a, const struct bir_group *g
 {
     uint64_t bases = a->function->gpu->aligns_staging ? aligned_bases(group) : UINT64_MAX;
     for (unsigned lane = 0; lane < group->count; lane++)
-        bases &= a->available >> lane;
+        bases &= (a->available & ~a->ranges[group->values[lane]].clobbers) >> lane;
     return bases;
 }
 
@@ -241,6 +255,9 @@ static void place_greedily(struct allocator *a)
     a->unplaced.count = 0;
     for (unsigned i = 0; i < BIR_PRELOAD_COUNT; i++)
         take(a, &(struct bir_group){{a->function->preloads[i]}, 1}, BIR_FIRST_PRELOAD + i);
+    for (unsigned i = 0; i < BIR_PINNED_COUNT; i++)
+        if (a->function->registers[a->function->pinned[i]] == NO_REGISTER)
+            take(a, &(struct bir_group){{a->function->pinned[i]}, 1}, BIR_FIRST_PINNED + i);
     vector_for_each (unit, &a->units)
         if (!place(a, &unit->group))
             vector_push(&a->scratch, &a->unplaced, unit);
@@ -299,7 +316,8 @@ static void evict_all(struct allocator *a, uint32_t value, unsigned reg)
     }
 }
 
-static void place_by_eviction(struct allocator *a, const struct bir_group *group)
+// Fails if calls and values that cannot move leave it no place at all.
+static bool place_by_eviction(struct allocator *a, const struct bir_group *group)
 {
     uint64_t costs[BIR_MAX_STAGING][BI_REGISTER_COUNT] = {0}, least = UINT32_MAX;
     for (unsigned lane = 0; lane < group->count; lane++)
@@ -315,10 +333,12 @@ static void place_by_eviction(struct allocator *a, const struct bir_group *group
             best = base;
         }
     }
-    assert(least < UINT32_MAX); // the preloaded registers leave room for any group
+    if (least == UINT32_MAX)
+        return false;
     for (unsigned lane = 0; lane < group->count; lane++)
         evict_all(a, group->values[lane], best + lane);
     take(a, group, best);
+    return true;
 }
 
 static bool place_the_rest(struct allocator *a)
@@ -336,8 +356,8 @@ static bool place_the_rest(struct allocator *a)
             budget = (int64_t)PATIENCE * a->tuple_count;
         }
         budget -= unit->length + BI_REGISTER_COUNT;
-        if (!place(a, &unit->group))
-            place_by_eviction(a, &unit->group);
+        if (!place(a, &unit->group) && !place_by_eviction(a, &unit->group))
+            return false;
     }
     return next == a->unplaced.count;
 }

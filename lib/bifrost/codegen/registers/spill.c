@@ -242,7 +242,7 @@ static void visit_instr(struct spiller *s, struct bir_block *block, struct bir_i
         else
             spill_holding(s, source->index)->next_use = next_use;
     }
-    make_room(s, &builder, instr->result_count);
+    make_room(s, &builder, MIN(bir_registers_written(instr), s->limit));
     for (unsigned i = 0; i < instr->result_count; i++) {
         struct variable *variable = &s->variables[original.results[i]];
         instr->results[i] = spill_new_name(s);

@@ -195,6 +195,8 @@ bool bir_group_staging(struct register_attempt *attempt)
     bir_for_each_block (block, function) {
         bir_for_each_instr (instr, block) {
             struct bir_builder builder = {function, block, instr, instr->line};
+            if (instr->call)
+                continue;
             if (instr->staging_count && instr->result_count)
                 group_in_place(&g, builder, instr);
             else if (instr->result_count > 1)
@@ -203,7 +205,7 @@ bool bir_group_staging(struct register_attempt *attempt)
     }
     bir_for_each_block (block, function) {
         bir_for_each_instr (instr, block) {
-            if (instr->staging_count > 1 && !instr->result_count)
+            if (instr->staging_count > 1 && !instr->result_count && !instr->call)
                 group_sources(&g, (struct bir_builder){function, block, instr, instr->line}, instr);
         }
     }

@@ -109,6 +109,8 @@ void bir_legalise_operands(struct bir_function *function)
     bir_for_each_block (block, function) {
         struct legaliser l = {0};
         bir_for_each_instr (instr, block) {
+            if (instr->call) // each of its operands gets a move of its own
+                continue;
             l.builder = (struct bir_builder){function, block, instr, instr->line};
             free_port_for_branch(&l, instr);
             legalise(&l, instr);

@@ -3,6 +3,7 @@
 #include "bifrost/codegen/select/select.h"
 
 #include "bifrost/codegen/passes.h"
+#include "lower/calls/calls.h"
 #include "support/numbers.h"
 
 #include <string.h>
@@ -82,10 +83,10 @@ static struct bir_block *reach_block(struct selector *s, LLVMBasicBlockRef sourc
     return block;
 }
 
-static void build_graph(struct selector *s)
+static void build_graph(struct selector *s, LLVMValueRef function)
 {
     source_blocks unexplored = {0};
-    s->function->entry = reach_block(s, LLVMGetEntryBasicBlock(s->kernel->function), &unexplored);
+    s->function->entry = reach_block(s, LLVMGetEntryBasicBlock(function), &unexplored);
     while (unexplored.count) {
         LLVMBasicBlockRef source = vector_pop(&unexplored);
         LLVMValueRef branch = LLVMGetBasicBlockTerminator(source);
@@ -159,14 +160,14 @@ static bool select_instruction(struct selector *s, LLVMValueRef instruction)
         return isel_define(s, instruction, bir_value(phi.result));
     }
     case LLVMBr: select_branch(s, block, instruction); return true;
-    case LLVMRet: return true;
+    case LLVMRet: select_return(s, instruction); return true;
     default: break;
     }
     enum intrinsic intrinsic = called_intrinsic(instruction);
-    return select_vector(s, instruction) || select_integer(s, instruction, intrinsic) ||
-           select_float(s, instruction, intrinsic) || select_memory(s, instruction, intrinsic) ||
-           select_launch(s, instruction, intrinsic) || select_native(s, instruction, intrinsic) ||
-           select_image(s, instruction, intrinsic) ||
+    return select_function_call(s, instruction) || select_vector(s, instruction) ||
+           select_integer(s, instruction, intrinsic) || select_float(s, instruction, intrinsic) ||
+           select_memory(s, instruction, intrinsic) || select_launch(s, instruction, intrinsic) ||
+           select_native(s, instruction, intrinsic) || select_image(s, instruction, intrinsic) ||
            report_unsupported(s->program, instruction, "internal error: Bifrost has no instruction for this operation");
 }
 
@@ -190,30 +191,33 @@ static void order_shared_accesses(struct bir_function *function)
     bir_for_each_block (block, function) {
         bir_for_each_instr (instr, block) {
             if ((instr->reads | instr->writes) & (BIR_GLOBAL | BIR_LOCAL))
-                instr->writes = BIR_GLOBAL | BIR_LOCAL;
+                instr->writes |= BIR_GLOBAL | BIR_LOCAL;
         }
     }
 }
 
-struct bir_function *select_kernel(struct selector *s, struct arena *arena)
+// It starts with the uniforms and lines of the function before, since all of a kernel's share those tables.
+static struct bir_function *select_function(struct selector *s, LLVMValueRef source)
 {
-    struct bir_function *function = s->function = arena_new(arena, struct bir_function);
-    *function = (struct bir_function){.arena = arena,
+    const struct bir_function *previous = s->function;
+    struct bir_function *function = s->builder->function = s->function =
+        arena_new(previous->arena, struct bir_function);
+    *function = (struct bir_function){.arena = previous->arena,
                                       .gpu = s->binary->gpu,
-                                      .name = s->kernel->signature.name,
+                                      .name = value_name(source),
                                       .location = s->kernel->signature.location,
                                       .value_count = 1,
-                                      .private_size = s->kernel->private_size};
-    vector_push(arena, &function->lines, (struct bi_line){0});
-    s->words.arena = s->blocks.arena = arena;
-    s->argument_copies = arena_array(arena, uint32_t, s->kernel->signature.argument_count);
-    s->builder = arena_new(arena, struct bir_builder);
-    s->builder->function = function;
-    build_graph(s);
+                                      .uniforms = previous->uniforms,
+                                      .lines = previous->lines,
+                                      .private_size = s->kernel->private_size,
+                                      .position = s->functions.count};
+    map_put(&s->functions, source, function);
+    build_graph(s, source);
     if (!lay_out_blocks(function)) {
         report_unsupported(s->program, s->kernel->function, "internal error: the control flow is not reducible");
         return NULL;
     }
+    select_parameters(s, source);
     bir_for_each_block (block, function) {
         s->builder->block = block;
         for_each_instruction (instruction, map_get(&s->blocks, block)) {
@@ -225,13 +229,33 @@ struct bir_function *select_kernel(struct selector *s, struct arena *arena)
     }
     bir_for_each_block (block, function)
         fill_phis(s, block);
-    if (s->has_fence)
-        order_shared_accesses(function);
+    return function;
+}
+
+bir_functions select_kernel(struct selector *s, struct arena *arena)
+{
+    s->words.arena = s->blocks.arena = s->functions.arena = s->sites_taken.arena = arena;
+    s->argument_copies = arena_array(arena, uint32_t, s->kernel->signature.argument_count);
+    s->builder = arena_new(arena, struct bir_builder);
+    s->function = arena_copy(arena, &(struct bir_function){.arena = arena}, sizeof(struct bir_function));
+    vector_push(arena, &s->function->lines, (struct bi_line){0});
+    bir_functions functions = {0};
+    for (value_list sources = order_own_functions(s->program, arena, s->kernel->function); sources.count;) {
+        vector_push(arena, &functions, select_function(s, vector_pop(&sources)));
+        if (!vector_last(&functions))
+            return (bir_functions){0};
+    }
+    vector_for_each (function, &functions) {
+        (*function)->uniforms = s->function->uniforms;
+        (*function)->lines = s->function->lines;
+        // The hardware's mode would flush halves too, which the option does not allow.
+        (*function)->flushes_subnormals = s->options->flush_subnormals && !s->uses_half;
+        if (s->has_fence)
+            order_shared_accesses(*function);
+    }
     // A fetch names sampler 0, which must exist.
     if (s->output->textures.count && !s->output->samplers.count)
         vector_push(s->program->arena, &s->output->samplers,
                     (struct bi_sampler){BI_NO_ARGUMENT, SAMPLER_CLAMP_TO_EDGE | SAMPLER_NEAREST});
-    // The hardware's mode would flush halves too, which the option does not allow.
-    function->flushes_subnormals = s->options->flush_subnormals && !s->uses_half;
-    return function;
+    return functions;
 }

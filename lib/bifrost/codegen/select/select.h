@@ -21,11 +21,16 @@ struct selector {
     bool has_fence, uses_half;
     struct map words;          // LLVM value -> its operands, one for each word
     struct map blocks;         // LLVM block -> BIR block, and back
+    struct map functions;      // LLVM function -> BIR function
+    struct map sites_taken;    // by BIR function: how many of its calls have been selected
     uint32_t *argument_copies; // by argument: where it lies in the uniform block, or 0
 };
 
-// Gives null after reporting an error. `output` gets its descriptor tables and the uniforms that are read from memory.
-struct bir_function *select_kernel(struct selector *s, struct arena *arena);
+typedef VECTOR(struct bir_function *) bir_functions;
+
+// Gives the kernel's functions, each after its callees, or none after reporting an error. `output` gets its descriptor
+// tables and the uniforms that are read from memory.
+bir_functions select_kernel(struct selector *s, struct arena *arena);
 
 // The rest is shared by the select_*.c files.
 struct bir_operand isel_word(struct selector *s, LLVMValueRef value, unsigned word);
@@ -43,10 +48,14 @@ struct bir_operand isel_uniform(struct selector *s, enum bi_uniform_source sourc
 // Of a copy in memory of a by-value argument.
 struct bir_operand isel_argument_address(struct selector *s, uint32_t argument);
 
+void select_parameters(struct selector *s, LLVMValueRef source);
+void select_return(struct selector *s, LLVMValueRef instruction);
+
 // Each returns whether the instruction is one of its own. `intrinsic` is what it calls, if anything.
 bool select_integer(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
 bool select_float(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
 bool select_native(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
+bool select_function_call(struct selector *s, LLVMValueRef instruction);
 bool select_vector(struct selector *s, LLVMValueRef instruction);
 bool select_memory(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
 bool select_launch(struct selector *s, LLVMValueRef instruction, enum intrinsic intrinsic);
