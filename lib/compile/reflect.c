@@ -1,4 +1,5 @@
 // --reflect: the result's interface as JSON. docs/compilers.md lists the members; one that does not apply is left out.
+#include "bifrost/isa/gpu.h"
 #include "compile/compilation.h"
 #include "support/abandon.h"
 
@@ -141,7 +142,7 @@ void write_reflection(struct compilation *compilation, struct bytes *out)
     if (is_vulkan)
         add_vulkan_module(&compilation->work_arena, root, &compilation->spirv_interface);
     else
-        add_text(root, "gpu", compilation->options.gpu);
+        add_text(root, "gpu", compilation->options.bifrost.gpu->name);
     json_object *kernels = add(root, "kernels", json_object_new_array());
     for (size_t i = 0; i < result->kernel_count; i++)
         add_kernel(kernels, &result->kernels[i], is_vulkan ? &compilation->spirv_interface.kernels[i] : NULL);

@@ -133,6 +133,8 @@ string_list clang_arguments(const struct program *program, const struct frontend
     for (size_t i = 0; i < COUNT_OF(chosen); i++)
         if (chosen[i])
             vector_push(arena, &arguments, chosen[i]);
+    if (string_list_has(&options->clang_arguments, "-cl-finite-math-only")) // which Clang's driver would translate
+        string_list_split(arena, &arguments, "-menable-no-infs -menable-no-nans", " ");
     add_extensions(arena, &arguments, &options->extensions, hidden_extensions);
     vector_for_each (argument, &options->clang_arguments)
         vector_push(arena, &arguments, *argument);
