@@ -3,6 +3,7 @@
 // RUN: llvm-nm --dynamic --defined-only -j %build/lib/libaclc.so | FileCheck %s --implicit-check-not={{.}}
 // CHECK: aclc_compile
 // CHECK: aclc_free_result
+// CHECK: aclc_private_details
 // CHECK: aclc_version
 #include <aclc/aclc.h>
 

@@ -9,7 +9,12 @@
 // RUN: aclspv %s -o %t.out -DSPV -DVERSION=120 -DLANGUAGE=120 -DDOUBLE=1 -arch=spir64 -DWIDE
 // RUN: aclbi %s -o %t.out -DVERSION=120 -DLANGUAGE=120 -DDOUBLE=0
 // RUN: aclbi %s -o %t.out -DVERSION=300 -DLANGUAGE=300 -DDOUBLE=0 -cl-std=CL3.0
+// RUN: aclbi %s -o %t.out -DVERSION=300 -DLANGUAGE=300 -DDOUBLE=0 -cl-std=CL3.0 -DWITHHELD \
+// RUN:   -disable-extensions=cl_khr_extended_bit_ops,__opencl_c_read_write_images
 
+#if defined(WITHHELD) && (defined(cl_khr_extended_bit_ops) || defined(__opencl_c_read_write_images))
+#error withheld
+#endif
 #if __OPENCL_VERSION__ != VERSION || __OPENCL_C_VERSION__ != LANGUAGE
 #error version
 #endif
