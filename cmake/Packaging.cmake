@@ -7,6 +7,10 @@ set(programs aclspv aclbi-dis aclrun)
 
 install(TARGETS aclc aclc-mali ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
+# The OpenCL loader looks in /etc/OpenCL/vendors, and finds the library named there as the dynamic linker would.
+install(TARGETS aclc-opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
+file(GENERATE OUTPUT installed.icd CONTENT "$<TARGET_FILE_NAME:aclc-opencl>\n")
+install(FILES ${PROJECT_BINARY_DIR}/installed.icd DESTINATION etc/OpenCL/vendors RENAME aclc.icd)
 install(DIRECTORY include/aclc TYPE INCLUDE)
 # Laid out as in the repository, so that the paths and links in them hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
@@ -43,7 +47,7 @@ endif()
 
 # The notices of what is built into our binaries, from the Debian packages that supplied it.
 foreach(package IN ITEMS llvm-22-dev libclang-22-dev libclc-22 spirv-tools spirv-headers libjson-c-dev
-                         libzstd-dev zlib1g-dev libc6-dev libstdc++6)
+                         libxxhash-dev libzstd-dev zlib1g-dev libc6-dev libstdc++6)
   file(REAL_PATH /usr/share/doc/${package}/copyright notice)
   if(EXISTS ${notice})
     install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/notices RENAME ${package}.txt)

@@ -25,8 +25,8 @@ static void add_argument_objects(struct program *program, struct kernel *kernel)
         vector_push(program->arena, &program->objects, object);
     }
     if (kernel->signature.argument_count > MOST_ARGUMENTS || value_bytes > MOST_ARGUMENT_BYTES)
-        report_unsupported(program, kernel->function, "kernel '%s' is past the limit of %d arguments and %d bytes",
-                           kernel->signature.name, MOST_ARGUMENTS, MOST_ARGUMENT_BYTES);
+        report_past_limit(program, kernel->function, "kernel '%s' is past the limit of %d arguments and %d bytes",
+                          kernel->signature.name, MOST_ARGUMENTS, MOST_ARGUMENT_BYTES);
 }
 
 static void add_kernel(struct program *program, LLVMValueRef function)
@@ -86,8 +86,8 @@ static bool check_sizes(struct program *program, const value_list *functions)
 {
     vector_for_each (function, functions)
         if (count_instructions(*function) > MOST_SOURCE_INSTRUCTIONS)
-            return report_unsupported(program, *function, "'%s' is past the limit of %d instructions before optimising",
-                                      source_name(*function), MOST_SOURCE_INSTRUCTIONS);
+            return report_past_limit(program, *function, "'%s' is past the limit of %d instructions before optimising",
+                                     source_name(*function), MOST_SOURCE_INSTRUCTIONS);
     return true;
 }
 

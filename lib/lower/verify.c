@@ -125,6 +125,6 @@ void verify_lowered_form(struct lowering *lowering, LLVMValueRef function)
         count++;
     }
     if (count > MOST_KERNEL_INSTRUCTIONS)
-        report_unsupported(lowering->program, function, "'%s' is past the limit of %d instructions after unrolling",
-                           value_name(function), MOST_KERNEL_INSTRUCTIONS);
+        report_past_limit(lowering->program, function, "'%s' is past the limit of %d instructions after unrolling",
+                          value_name(function), MOST_KERNEL_INSTRUCTIONS);
 }

@@ -108,9 +108,9 @@ static void compile_function(struct job *job, uint32_t position)
 
 static bool within_limit(const struct job *job, uint64_t amount, unsigned limit, const char *what)
 {
-    return amount <= limit || report_unsupported(job->program, job->kernel->function,
-                                                 "kernel '%s' needs %llu %s; the limit on Bifrost is %u",
-                                                 job->output.name, (unsigned long long)amount, what, limit);
+    return amount <= limit || report_past_limit(job->program, job->kernel->function,
+                                                "kernel '%s' needs %llu %s; the limit on Bifrost is %u",
+                                                job->output.name, (unsigned long long)amount, what, limit);
 }
 
 static bool within_limits(const struct job *job)

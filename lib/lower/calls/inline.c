@@ -169,8 +169,8 @@ static bool check_size(struct inliner *inliner, LLVMValueRef function, uint64_t 
     struct program *program = inliner->lowering->program;
     inliner->module_size += size;
     if (size > MOST_KERNEL_INSTRUCTIONS)
-        return report_unsupported(program, function, "'%s' is past the limit of %d instructions after inlining",
-                                  source_name(function), MOST_KERNEL_INSTRUCTIONS);
+        return report_past_limit(program, function, "'%s' is past the limit of %d instructions after inlining",
+                                 source_name(function), MOST_KERNEL_INSTRUCTIONS);
     if (inliner->module_size > MOST_MODULE_INSTRUCTIONS)
         return report_unsupported(program, function, "the module is past the limit of %d instructions after inlining",
                                   MOST_MODULE_INSTRUCTIONS);

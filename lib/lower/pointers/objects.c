@@ -143,9 +143,9 @@ static uint32_t allocate(struct function_memory *memory, LLVMValueRef variable, 
     uint64_t start = align_up(*used, MAX(LLVMGetAlignment(variable), 1)),
              end = start + size_of_variable(memory, variable);
     if (end > limit && !memory->lowering->program->diagnostics->error_count)
-        report_unsupported(memory->lowering->program, memory->function,
-                           "'%s' is past the limit of %u bytes of %s memory", value_name(memory->function), limit,
-                           is_local ? "local" : "private");
+        report_past_limit(memory->lowering->program, memory->function,
+                          "'%s' is past the limit of %u bytes of %s memory", value_name(memory->function), limit,
+                          is_local ? "local" : "private");
     *used = (uint32_t)MIN(end, limit);
     return (uint32_t)start;
 }
