@@ -11,6 +11,7 @@ aclc_component(spirv
     emit/calls.c
     emit/decorations.c
     emit/function.c
+    emit/fusion_probe.c
     emit/idioms.c
     emit/images.c
     emit/indices.c

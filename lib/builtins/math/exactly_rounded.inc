@@ -1,10 +1,6 @@
-// Correctly rounded division, square root and fused multiply-add. Each has a short path for the middle of the range,
-// and otherwise works on mantissas.
-
-#define USUALLY(condition) (!RARELY(!(condition)))
-
-// From here up, neither half of a number nor the error of a product is subnormal.
-#define LEAST_SAFE_EXPONENT (LEAST_EXPONENT + 2 * PRECISION + 2)
+// Correctly rounded division, square root and fused multiply-add. Each scales its operands to where nothing can overflow
+// or underflow, works there, and scales back. None branches on its operands, so the code is short and every input takes
+// the same time.
 
 // The positive number that is `steps` representable numbers above x.
 static inline real step_by(real x, int steps)
@@ -12,84 +8,62 @@ static inline real step_by(real x, int steps)
     return from_bits(bits_of(x) + steps);
 }
 
-// (x + error) * 2^n, where x is that sum rounded. Only a subnormal result that looks like a tie needs the error.
-static inline real scale_rounded(real x, real error, int n)
+// An n for which 2^-n is a normal number, and |x| * 2^-n is from 1 to 4. A subnormal x ends up smaller, but normal.
+static inline int rough_exponent(real x)
 {
-    real rounded = scale(x, n), lost = x - scale(rounded, -n);
-    real half_step = power_of_two(clamp_int(LEAST_EXPONENT - PRECISION - n, LEAST_EXPONENT, MOST_EXPONENT));
-    if (fabs(lost) != half_step || error == 0 || has_sign_bit(lost) != has_sign_bit(error))
-        return rounded;
-    return from_bits(bits_of(rounded) + (has_sign_bit(lost) == has_sign_bit(x) ? 1 : -1));
+    return min((int)(bits_of(x) >> FRACTION_BITS) & (2 * MOST_EXPONENT + 1), 2 * MOST_EXPONENT - 1) - MOST_EXPONENT;
 }
 
-// The device's first guess has about 21 good bits, and each step of Newton's method doubles them.
-enum { NEWTON_STEPS = REAL_BITS / 32 };
-
-static inline real divide_mantissas(real x, real y, real *error)
+// A first guess, cut short if that is what makes its products exact.
+static inline real shorten(real guess)
 {
-    real reciprocal = __acl_native_recip(y);
-    for (int i = 0; i < NEWTON_STEPS; i++)
-        reciprocal = mad(mad(-y, reciprocal, 1), reciprocal, reciprocal);
-    real quotient = x * reciprocal;
-    quotient = mad(residual(x, quotient, y), reciprocal, quotient);
-
-    real rest = residual(x, quotient, y), neighbour = step_by(quotient, rest > 0 ? 1 : -1);
-    bool neighbour_is_nearer = 2 * fabs(rest) > fabs(neighbour - quotient) * y;
-    *error = neighbour_is_nearer ? -rest : rest;
-    return neighbour_is_nearer ? neighbour : quotient;
+    return __acl_has_exact_fma() ? guess : upper_half(guess);
 }
 
-// Most devices divide correctly, though Vulkan does not promise it, and checking is cheaper than dividing.
-static inline bool is_nearest_quotient(real quotient, real x, real y)
+// x - guess * y, nearly, for a guess from shorten.
+static inline real short_residual(real x, real guess, real y)
 {
-    real safe = power_of_two(LEAST_SAFE_EXPONENT);
-    bool is_nearest = 2 * fabs(residual(x, quotient, y)) < (quotient - step_by(quotient, -1)) * y;
-    return is_nearest && x >= safe && y >= safe && quotient >= safe;
+    if (__acl_has_exact_fma())
+        return __builtin_elementwise_fma(-guess, y, x);
+    real y_high = upper_half(y);
+    return mad(-guess, y - y_high, mad(-guess, y_high, x));
 }
 
+// x / y within 1 ulp. The device's reciprocal has about 21 good bits, and a step of Newton's method doubles them.
+static inline real divide_scaled(real x, real y)
+{
+    real seed = __acl_native_recip(y), reciprocal = REAL_BITS == 64 ? mad(mad(-y, seed, 1), seed, seed) : seed;
+    real guess = shorten(x * reciprocal), quotient = mad(short_residual(x, guess, y), reciprocal, guess);
+    return choose(quotient != quotient, x * seed, quotient); // zero and infinity make NaN of the rest
+}
+
+// The choice between two neighbours is made after scaling back, so that a subnormal quotient is rounded only once.
 OVERLOAD real __divide_exactly(real x, real y)
 {
-    if (__acl_has_division()) {
-        real quotient = rough_divide(x, y);
-        if (USUALLY(is_nearest_quotient(fabs(quotient), fabs(x), fabs(y))))
-            return quotient;
-    }
-    int x_exponent, y_exponent;
-    real dividend = split_exponent(fabs(x), &x_exponent), divisor = split_exponent(fabs(y), &y_exponent), error;
-    real quotient = divide_mantissas(dividend, divisor, &error);
-    quotient = scale_rounded(quotient, error, x_exponent - y_exponent);
-
-    real inverse = divisor == 0 ? INFINITY : divisor == INFINITY ? 0 : divisor; // right in all but size
-    bool is_ordinary = dividend * inverse > 0 && is_finite(dividend * inverse);
-    return flip_sign(is_ordinary ? quotient : dividend * inverse, bits_of(x) ^ bits_of(y));
+    int x_exponent = rough_exponent(x), y_exponent = rough_exponent(y), n = x_exponent - y_exponent;
+    real dividend = fabs(x) * power_of_two(-x_exponent), divisor = fabs(y) * power_of_two(-y_exponent);
+    real quotient = scale_mantissa(divide_scaled(dividend, divisor), n), scaled = scale_mantissa(quotient, -n);
+    real rest = residual(dividend, scaled, divisor), neighbour = step_by(quotient, rest > 0 ? 1 : -1);
+    real gap = fabs(scale_mantissa(neighbour, -n) - scaled) * divisor; // zero if the device flushed the neighbour
+    return flip_sign(choose((2 * fabs(rest) > gap) & (gap > 0), neighbour, quotient), bits_of(x) ^ bits_of(y));
 }
 
 // Which way `root` is from the nearest square root of x: 1 if it is too low, -1 if too high (Tuckerman's test).
 static inline int root_correction(real root, real x)
 {
     real rest = residual(x, root, root);
-    return rest > root * (step_by(root, 1) - root) ? 1 : rest > root * (step_by(root, -1) - root) ? 0 : -1;
+    return (rest > root * (step_by(root, 1) - root)) - (rest <= root * (step_by(root, -1) - root));
 }
 
 OVERLOAD real __sqrt_exactly(real x)
 {
-    if (__acl_has_division()) {
-        real root = rough_sqrt(x);
-        bool is_safe = x >= power_of_two(LEAST_SAFE_EXPONENT);
-        bool is_right = root_correction(root, x) == 0 && is_safe;
- if (USUALLY(is_right))
-            return root;
-    }
-    int exponent;
-    real square = split_exponent(x, &exponent);
-    square = exponent & 1 ? 2 * square : square;
-    real inverse = __acl_native_rsqrt(square);
-    for (int i = 0; i < NEWTON_STEPS; i++)
+    int n = (rough_exponent(x) + 1) >> 1;
+    real square = x * power_of_two(-2 * n), inverse = __acl_native_rsqrt(square);
+    if (REAL_BITS == 64)
         inverse = mad(mad(-square * inverse, inverse, 1), inverse / 2, inverse);
-    real root = square * inverse;
-    root = mad(residual(square, root, root), inverse / 2, root);
-    root = step_by(root, root_correction(root, square)) * power_of_two(exponent >> 1);
-    return square < 0 ? NAN : square > 0 && square < INFINITY ? root : square;
+    real guess = shorten(square * inverse), root = mad(mad(-guess, guess, square), inverse / 2, guess);
+    root = step_by(root, root_correction(root, square)) * power_of_two(n);
+    return choose((square > 0) & (square < INFINITY), root, choose(square < 0, NAN, square));
 }
 
 // a + b, with its last bit set if it is inexact, so that rounding it to fewer bits rounds the exact sum.
@@ -110,34 +84,32 @@ static inline real fuse(real a, real b, real c, real *error)
     return result;
 }
 
-static inline real fuse_mantissas(real a, real b, real c)
+// (x + error) * 2^n, where x is that sum rounded. Only a subnormal result that looks like a tie needs the error.
+static inline real scale_rounded(real x, real error, int n)
 {
-    int a_exponent, b_exponent, c_exponent;
-    real a_mantissa = split_exponent(a, &a_exponent), b_mantissa = split_exponent(b, &b_exponent);
-    real c_mantissa = split_exponent(c, &c_exponent), product = a_mantissa * b_mantissa, error;
-    int exponent = a_exponent + b_exponent, gap = c_exponent - exponent;
-    // Far below the product, only the sign of c matters.
-    real addend = c_mantissa * power_of_two(clamp_int(gap, -2 * PRECISION - 3, PRECISION + 2));
-    real sum = fuse(a_mantissa, b_mantissa, addend, &error), result = scale_rounded(sum, error, exponent);
-    if (product == 0 || !is_finite(product) || !is_finite(c))
-        return product + c;
-    return c_mantissa != 0 && gap > PRECISION + 2 ? c : result;
+    real rounded = scale_mantissa(x, n), lost = x - scale_mantissa(rounded, -n);
+    real half_step = power_of_two(clamp_int(LEAST_EXPONENT - PRECISION - n, LEAST_EXPONENT, MOST_EXPONENT));
+    bool is_past_tie = (fabs(lost) == half_step) & (error != 0) & (has_sign_bit(lost) == has_sign_bit(error));
+    return choose(is_past_tie, step_by(rounded, has_sign_bit(lost) == has_sign_bit(x) ? 1 : -1), rounded);
 }
 
-// Orders numbers by magnitude, with zero last.
-static inline word nonzero_rank(real x)
+// When the product and c are further apart than these limits, only the sign of the smaller matters.
+static inline real emulate_fma(real a, real b, real c)
 {
-    return 2 * bits_of(x) - 1;
+    enum { MOST_ABOVE = PRECISION + 6, MOST_BELOW = 2 * PRECISION + 2 };
+    int a_exponent = rough_exponent(a), b_exponent = rough_exponent(b), c_exponent = rough_exponent(c);
+    int n = max(a_exponent + b_exponent, c_exponent - MOST_ABOVE);
+    a *= power_of_two(-a_exponent);
+    b *= power_of_two(-b_exponent);
+    real addend = c * power_of_two(-c_exponent) * power_of_two(max(c_exponent - n, -MOST_BELOW)), error;
+    real sum = fuse(a, b, addend, &error), product = a * b;
+    return choose((product != 0) & is_finite(sum), scale_rounded(sum, error, n), product + c);
 }
 
+// Nearly every GPU fuses, though Vulkan does not promise it. All work-items take the same side.
 OVERLOAD real __fma_exactly(real a, real b, real c)
 {
-    real error, result = fuse(a, b, c, &error);
-    word least = min(min(nonzero_rank(a), nonzero_rank(b)), nonzero_rank(c));
-    bool is_safe = is_finite(result) && least >= nonzero_rank(power_of_two(LEAST_SAFE_EXPONENT / 2));
-    if (USUALLY(is_safe))
-        return result;
-    return fuse_mantissas(a, b, c);
+    return __acl_fuses(REAL_BITS) ? mad(a, b, c) : emulate_fma(a, b, c);
 }
 
 // Exact whenever the result is representable, and otherwise within 1 ulp.

@@ -27,6 +27,7 @@ PURE float __acl_native_exp2(float x);
 PURE float __acl_native_log2(float x);
 PURE float __acl_native_sin(float x);
 PURE float __acl_native_cos(float x);
+PURE bool __acl_fuses(int bits);
 PURE float __acl_ldexp(float x, int n);
 PURE float __acl_mantissa(float x);
 PURE int __acl_exponent(float x);

@@ -83,12 +83,11 @@ static uint32_t emit_half_conversion(struct emitter *e, enum intrinsic intrinsic
                                                             : e->program->target.converts_halves_exactly;
     uint32_t halves = is_controlled ? type_vector(e->module, type_float(e->module, 16), 2) : 0;
     uint32_t first = operand_id(e, call, 0);
-    if (intrinsic == INTRINSIC_UNPACK_HALF) {
-        uint32_t both = is_controlled
-                            ? keep_exact(e, call, OP(e, SpvOpFConvert, pair, OP(e, SpvOpBitcast, halves, first)))
-                            : GLSL(e, GLSLstd450UnpackHalf2x16, pair, first);
-        return OP(e, SpvOpCompositeExtract, type, both, constant_operand(call, 1));
-    }
+    if (intrinsic == INTRINSIC_UNPACK_HALF && is_controlled)
+        return OP(e, SpvOpCompositeExtract, type, keep_exact(e, call, OP(e, SpvOpFConvert, pair, OP(e, SpvOpBitcast, halves, first))), constant_operand(call, 1));
+    // Lavapipe 22.3 loses the high half of a constant, so that one is moved down.
+    if (intrinsic == INTRINSIC_UNPACK_HALF)
+        return OP(e, SpvOpCompositeExtract, type, GLSL(e, GLSLstd450UnpackHalf2x16, pair, word_op(e, SpvOpShiftRightLogical, first, 16 * constant_operand(call, 1))), 0);
     uint32_t both = OP(e, SpvOpCompositeConstruct, pair, first, operand_id(e, call, 1));
     return is_controlled ? OP(e, SpvOpBitcast, type, keep_exact(e, call, OP(e, SpvOpFConvert, halves, both)))
                          : GLSL(e, GLSLstd450PackHalf2x16, type, both);
@@ -101,6 +100,7 @@ static uint32_t emit_computation(struct emitter *e, enum intrinsic intrinsic, LL
     case INTRINSIC_FMA:
     case INTRINSIC_FMULADD:
         return emit_multiply_add(e, call, operand_id(e, call, 0), operand_id(e, call, 1), operand_id(e, call, 2));
+    case INTRINSIC_FUSES: return load_fusion_probe(e, constant_operand(call, 0));
     case INTRINSIC_NATIVE_RECIP:
         return OP(e, SpvOpFDiv, type, value_id(e, LLVMConstReal(LLVMTypeOf(call), 1)), operand_id(e, call, 0));
     case INTRINSIC_UNPACK_HALF:

@@ -62,6 +62,7 @@ struct emitter {
     struct views *views;                 // parallel to the program's objects
     struct variable builtins[BUILTIN_COUNT], *samplers;
     struct variable constants_address; // how library functions reach the constants under physical addressing
+    struct variable fusion_probes[2];  // for float and double
     unsigned narrow_widths;            // of 8 and 16, those that the device is known to have
     uint32_t global_count, glsl_import;
     uint32_t extra_features; // a bit for each extra_feature
@@ -138,6 +139,10 @@ uint32_t emit_barrier(struct emitter *e, enum intrinsic intrinsic, LLVMValueRef 
 uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result);
 uint32_t select_whole(struct emitter *e, uint32_t type, unsigned lanes, uint32_t condition, uint32_t a, uint32_t b);
 uint32_t emit_multiply_add(struct emitter *e, LLVMValueRef instruction, uint32_t a, uint32_t b, uint32_t c);
+
+// fusion_probe.c: whether the device's multiply-add rounds once. A kernel finds out before it runs anything else.
+void run_fusion_probes(struct emitter *e);
+uint32_t load_fusion_probe(struct emitter *e, unsigned bits);
 
 // idioms.c: returns 0 unless this or, xor or add ends a rotation or a selection of bits.
 uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction);
