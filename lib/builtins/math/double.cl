@@ -7,12 +7,6 @@ OVERLOAD double rsqrt(double x)
     return 1 / sqrt(x);
 }
 
-OVERLOAD double sincos(double x, double *cosine)
-{
-    *cosine = cos(x);
-    return sin(x);
-}
-
 OVERLOAD double tanpi(double x)
 {
     return sinpi(x) / cospi(x);

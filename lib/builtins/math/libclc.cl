@@ -18,9 +18,7 @@ KEEP_ZERO(asinpi, _Z6asinpid)
 KEEP_ZERO(atan, _Z4atand)
 KEEP_ZERO(atanpi, _Z6atanpid)
 KEEP_ZERO(expm1, _Z5expm1d)
-KEEP_ZERO(sin, _Z3sind)
 KEEP_ZERO(sinpi, _Z5sinpid)
-KEEP_ZERO(tan, _Z3tand)
 
 double libclc_cospi(double x) LIBCLC(_Z5cospid);
 double libclc_erf(double x) LIBCLC(_Z3erfd);
