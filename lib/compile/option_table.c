@@ -98,6 +98,9 @@ const struct option option_table[] = {
     OPTION(BOTH, "cl-native-math", NULL, SET_FLAG, SETS(lower.native_math, "That, and the device's math at its own accuracy"),
            .to_clang = "-cl-fast-relaxed-math"),
     OPTION(BOTH, "use-native-builtins", "LIST", ADD_WORDS, SETS(native_builtins, "The device's math for these functions")),
+    FLAG(BOTH, "distinct-buffers", lower.distinct_buffers, "Promise that no buffer is passed twice to one launch"),
+    FLAG(ACLSPV, "decorate-distinct-buffers", spirv.decorates_distinct_buffers,
+         "Tell the driver so, and change nothing else"),
     WIDTHS("rounding-mode-rte", spirv.rounding_mode_rte, "Declare rounding to nearest even for these widths"),
     WIDTHS("denorm-preserve", spirv.denorm_preserve, "Declare that subnormals are kept"),
     WIDTHS("denorm-flush-to-zero", spirv.denorm_flush_to_zero, "Declare that subnormals are flushed"),
@@ -122,6 +125,7 @@ const struct option option_table[] = {
     FLAG(ACLSPV, "hack-scf", spirv.hack_signed_compare, "Avoid signed integer comparisons"),
     FLAG(ACLSPV, "hack-convert-to-float", spirv.hack_convert_to_float, "Keep drivers from folding conversions to float"),
     FLAG(ACLSPV, "hack-image1d-buffer-bgra", spirv.hack_image1d_buffer_bgra, "Swap red and blue in BGRA image buffers"),
+    FLAG(ACLSPV, "hack-loop-results", spirv.hack_loop_results, "=0 drops a workaround that only lavapipe 22.3 needs"),
     FLAG(ACLSPV, "hack-atomic-flag-barrier", spirv.hack_atomic_barriers, "Put fences around atomics that order memory"),
 
     SECTION(ACLSPV, "Layout"),
@@ -143,8 +147,6 @@ const struct option option_table[] = {
     FLAG(ACLSPV, "global-offset-push-constant", spirv.global_offset_push_constant, "Take it from push constants"),
     FLAG(ACLSPV, "work-dim", spirv.work_dim, "=0 makes get_work_dim() 3"),
     FLAG(ACLSPV, "physical-storage-buffers", spirv.physical_storage_buffers, "Buffers are passed by device address"),
-    FLAG(ACLSPV, "decorate-distinct-buffers", spirv.decorates_distinct_buffers,
-         "Tell the driver that no buffer is passed twice, and change nothing else"),
     FLAG(ACLSPV, "cl-kernel-arg-info", spirv.kernel_arg_info, "Reflect the arguments' types and qualifiers"),
 
     SECTION(BOTH, "Looking inside"),

@@ -112,6 +112,9 @@ static bool ignores_special_values(const struct options *options)
 static void settle_spirv(struct options *options)
 {
     struct spirv_options *spirv = &options->spirv;
+    spirv->decorates_distinct_buffers |= options->lower.distinct_buffers;
+    // Halves are then converted by instructions that need shaderFloat16.
+    spirv->denorm_preserve &= options->fp16 ? ~0U : ~16U;
     spirv->is_for_clvk = comes_from_clvk(options);
     // A clvk that does not name the widths refuses any module that declares the mode.
     if (!options->lists_preserved_specials && !spirv->is_for_clvk && !ignores_special_values(options))

@@ -48,7 +48,8 @@ def options_for(seed, device, keeps_specials):
         options += layout.replace(SET_FOR_EACH_KERNEL, "").split()
         options += ["-signed-zero-inf-nan-preserve=16,32"] * (layout == CLVK_OPTIONS)
         options += ["-rounding-mode-rte=16,32"] * (random.random() < 0.3)
-        options += ["-decorate-distinct-buffers"] * (random.random() < 0.6 and not may_pass_buffer_twice(seed))
+        options += [random.choice(["-distinct-buffers", "-decorate-distinct-buffers"])] * (
+            random.random() < 0.6 and not may_pass_buffer_twice(seed))
     elif device == "sim":
         options += ["--gpu", random.choice(["g52", "g52", *GPUS]), *["-j2"] * (random.random() < 0.25)]
         options += ["-DCHECK_SUBNORMALS"] * (not is_relaxed)

@@ -1,4 +1,6 @@
 // Work-items leave a loop at different times, and then use what they last loaded or computed inside it.
+// RUN: aclspv -S %s | grep 'OpBitwiseAnd %uint .* %uint_256'
+// RUN: aclspv -hack-loop-results=0 -S %s | not grep 'OpBitwiseAnd %uint .* %uint_256'
 /* TEST
 only("vulkan", "opencl")
 data = random(int32, 256, 0, 79)

@@ -51,12 +51,28 @@ static void copy_to_private(struct lowering *lowering, LLVMValueRef function, co
                     number(lowering, argument->size));
 }
 
+// To LLVM nothing else writes what a noalias pointer reaches, yet other work-items may before a barrier or an atomic.
+static bool may_synchronise(LLVMValueRef function)
+{
+    for_each_instruction_in_function (instruction, function) {
+        LLVMValueRef callee = called_function(instruction);
+        enum intrinsic intrinsic = called_intrinsic(instruction);
+        if (LLVMIsAtomic(instruction) || intrinsic == INTRINSIC_BARRIER || intrinsic == INTRINSIC_FENCE ||
+            (callee && !LLVMIsDeclaration(callee) && !is_library_function(callee)))
+            return true;
+    }
+    return false;
+}
+
 static void describe_pointer(struct lowering *lowering, LLVMValueRef function, unsigned index,
-                             const struct argument *argument)
+                             const struct argument *argument, bool synchronises)
 {
     LLVMValueRef parameter = LLVMGetParam(function, index);
     bool is_value = argument->kind == ARGUMENT_VALUE;
-    if (is_value || argument->is_restrict) {
+    bool is_distinct = argument->kind == ARGUMENT_GLOBAL && lowering->program->options.distinct_buffers;
+    if (is_distinct && !synchronises)
+        add_parameter_attribute(function, index, "noalias", 0);
+    if (is_value || is_distinct || argument->is_restrict) {
         bool is_unchanged = is_only_read(&lowering->scratch, parameter);
         if (is_value && !is_unchanged)
             copy_to_private(lowering, function, argument, parameter);
@@ -94,6 +110,17 @@ static void describe_launch_value(struct lowering *lowering, const struct signat
         set_result_range(call, 1, largest + 1);
 }
 
+static bool stores_float_as_volatile_bits(LLVMValueRef function)
+{
+    for_each_instruction_in_function (store, function) {
+        LLVMValueRef bits =
+            LLVMIsAStoreInst(store) && LLVMGetVolatile(store) ? LLVMIsABitCastInst(LLVMGetOperand(store, 0)) : NULL;
+        if (bits && is_float_type(scalar_type(LLVMTypeOf(LLVMGetOperand(bits, 0)))))
+            return true;
+    }
+    return false;
+}
+
 // Nothing else can see a private variable. Floats stay volatile, since programs use that to pin their rounding.
 static void forget_needless_volatile(LLVMValueRef instruction)
 {
@@ -121,11 +148,14 @@ void describe_kernel(struct lowering *lowering, LLVMValueRef function)
     const struct kernel *kernel = kernel_of(lowering->program, function);
     // Several kernels may call any other function, so it is told only what holds for them all.
     const struct signature *signature = kernel ? &kernel->signature : &(struct signature){0};
+    bool synchronises = lowering->program->options.distinct_buffers && may_synchronise(function);
     for (unsigned i = 0; i < signature->argument_count; i++)
         if (is_pointer_type(LLVMTypeOf(LLVMGetParam(function, i))))
-            describe_pointer(lowering, function, i, &signature->arguments[i]);
+            describe_pointer(lowering, function, i, &signature->arguments[i], synchronises);
+    bool pins_rounding = lowering->program->options.relaxed_math && stores_float_as_volatile_bits(function);
     for_each_instruction_in_function (instruction, function) {
-        forget_needless_volatile(instruction);
+        if (!pins_rounding)
+            forget_needless_volatile(instruction);
         if (lowering->target->flat_local_and_private)
             raise_alignment(lowering, instruction);
         describe_launch_value(lowering, signature, instruction);

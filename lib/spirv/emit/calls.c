@@ -84,10 +84,15 @@ static uint32_t emit_half_conversion(struct emitter *e, enum intrinsic intrinsic
     uint32_t halves = is_controlled ? type_vector(e->module, type_float(e->module, 16), 2) : 0;
     uint32_t first = operand_id(e, call, 0);
     if (intrinsic == INTRINSIC_UNPACK_HALF && is_controlled)
-        return OP(e, SpvOpCompositeExtract, type, keep_exact(e, call, OP(e, SpvOpFConvert, pair, OP(e, SpvOpBitcast, halves, first))), constant_operand(call, 1));
+        return OP(e, SpvOpCompositeExtract, type,
+                  keep_exact(e, call, OP(e, SpvOpFConvert, pair, OP(e, SpvOpBitcast, halves, first))),
+                  constant_operand(call, 1));
     // Lavapipe 22.3 loses the high half of a constant, so that one is moved down.
     if (intrinsic == INTRINSIC_UNPACK_HALF)
-        return OP(e, SpvOpCompositeExtract, type, GLSL(e, GLSLstd450UnpackHalf2x16, pair, word_op(e, SpvOpShiftRightLogical, first, 16 * constant_operand(call, 1))), 0);
+        return OP(e, SpvOpCompositeExtract, type,
+                  GLSL(e, GLSLstd450UnpackHalf2x16, pair,
+                       word_op(e, SpvOpShiftRightLogical, first, 16 * constant_operand(call, 1))),
+                  0);
     uint32_t both = OP(e, SpvOpCompositeConstruct, pair, first, operand_id(e, call, 1));
     return is_controlled ? OP(e, SpvOpBitcast, type, keep_exact(e, call, OP(e, SpvOpFConvert, halves, both)))
                          : GLSL(e, GLSLstd450PackHalf2x16, type, both);

@@ -167,7 +167,7 @@ static void emit_steps(struct emitter *e)
         decorate_arguments(e);
     if (is_kernel && e->function->callees.count && e->interface->constants.place.offset != NOT_CHOSEN)
         share_constants_address(e);
-    if (e->function->kernel)
+    if (is_kernel)
         run_fusion_probes(e);
     for (enum section section = SECTION_VARIABLES; section <= SECTION_BODY; section++)
         move_section(e->module, section, SECTION_FUNCTIONS);

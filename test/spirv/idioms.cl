@@ -1,0 +1,58 @@
+// Operations are written in the forms that drivers make the fewest instructions of, and still give the right values.
+// RUN: aclspv -S %s | FileCheck %s
+/* TEST
+only("vulkan", "opencl")
+a, b, n = (random(uint32, 64) for _ in range(3))
+n[:3] = 0, 32, 31
+def turned(x, count):
+    return (x << count % 32 | x >> (32 - count % 32) % 32).astype(uint32)
+run("turn", 64, Out(np.stack([turned(a, uint32(7)), turned(b, uint32(13)), turned(a, n), turned(b, n)], 1)), a, b, n)
+run("choose", 64, Out(a & ~n | b & n), a, b, n)
+w = random(int32, 68, -999, 999)
+run("weigh", 64, Out(w[:-4] + 3 * w[1:-3] - w[2:-2] - 3 * w[3:-1] - 3 * w[4:]), w)
+run("look_up", 64, Out(np.array([3, 200, 41, 7, 255], uint32)[n % 5]), n)
+run("neighbours", 8, Out(np.array([w[i:i + 4] for i in range(1, 9)])), w)
+*/
+
+// CHECK-LABEL: %turn = OpFunction
+// CHECK: OpBitwiseAnd %uint {{.*}} %uint_0
+// CHECK-COUNT-4: OpISub %uint %uint_32
+kernel void turn(global uint4 *out, global const uint *as, global const uint *bs, global const uint *ns)
+{
+    uint id = get_global_id(0), a = as[id], b = bs[id], n = ns[id];
+    out[id] = (uint4)(rotate(a, 7u), (b << 13) + (b >> 19), rotate(a, n), b << n | b >> (32 - n));
+}
+
+// CHECK-LABEL: %choose = OpFunction
+// CHECK: OpNot
+kernel void choose(global uint *out, global const uint *as, global const uint *bs, global const uint *masks)
+{
+    uint id = get_global_id(0);
+    out[id] = bitselect(as[id], bs[id], masks[id]);
+}
+
+// CHECK-LABEL: %weigh = OpFunction
+// CHECK: OpIMul
+// CHECK-NOT: OpIMul
+kernel void weigh(global int *out, global const int *w)
+{
+    w += get_global_id(0);
+    out[get_global_id(0)] = w[0] + 3 * w[1] - w[2] - w[3] * 3 + -3 * w[4];
+}
+
+// A byte of a small table is a word of its own.
+// CHECK-LABEL: %look_up = OpFunction
+// CHECK-NOT: OpShiftRightLogical
+constant uchar table[] = {3, 200, 41, 7, 255};
+kernel void look_up(global uint *out, global const uint *ns)
+{
+    out[get_global_id(0)] = table[ns[get_global_id(0)] % 5];
+}
+
+// The pieces of a load that may be misaligned count from one index.
+// CHECK-LABEL: %neighbours = OpFunction
+// CHECK-NOT: OpShiftRight
+kernel void neighbours(global int4 *out, global const int *in)
+{
+    out[get_global_id(0)] = vload4(0, in + get_global_id(0) + 1);
+}
