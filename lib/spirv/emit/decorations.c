@@ -40,7 +40,7 @@ static void decorate_views(struct emitter *e, uint32_t object, struct traits tra
             DECORATE(e->module, id, SpvDecorationCoherent);
         if ((!traits.is_written || traits.is_read_first) && !is_coherent)
             DECORATE(e->module, id, SpvDecorationNonWritable);
-        if (traits.is_written && !traits.is_read)
+        if (!traits.is_read)
             DECORATE(e->module, id, SpvDecorationNonReadable);
         if (count == 1 && !traits.is_shared)
             DECORATE(e->module, id, SpvDecorationRestrict);
@@ -93,6 +93,8 @@ void decorate_arguments(struct emitter *e)
         bool is_image = argument->kind == ARGUMENT_IMAGE;
         struct traits own = own_traits(e, object);
         struct traits traits = !may_be_shared(e, argument) ? own : is_image ? images : buffers;
+        // Unless it is NonReadable, an image needs a format that the device can read.
+        traits.is_read = is_image ? own.is_read : traits.is_read;
         traits.is_ordered = kernel_orders(e, is_image ? FENCE_IMAGE | FENCE_GLOBAL : FENCE_GLOBAL);
         if (order.is_known && !is_image && !own.is_written) {
             traits.is_ordered &= order.arguments[i].is_read_after_fence;
