@@ -41,6 +41,35 @@ LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant)
     return wrap(ConstantFoldConstant(unwrap<Constant>(constant), unwrap(module)->getDataLayout()));
 }
 
+LLVMValueRef bridge_fold_instruction(LLVMValueRef instruction, const LLVMValueRef *operands)
+{
+    const auto *model = unwrap<Instruction>(instruction);
+    ArrayRef constants(reinterpret_cast<Constant *const *>(operands), model->getNumOperands());
+    return wrap(ConstantFoldInstOperands(model, constants, model->getDataLayout()));
+}
+
+LLVMValueRef bridge_strip_constant_offsets(LLVMModuleRef module, LLVMValueRef pointer, int64_t *offset)
+{
+    return wrap(GetPointerBaseWithConstantOffset(unwrap(pointer), *offset, unwrap(module)->getDataLayout()));
+}
+
+void bridge_integer_bytes(LLVMValueRef constant, uint8_t *bytes, unsigned size)
+{
+    StoreIntToMemory(unwrap<ConstantInt>(constant)->getValue(), bytes, size);
+}
+
+LLVMValueRef bridge_integer_of_bytes(LLVMTypeRef type, const uint8_t *bytes, unsigned size)
+{
+    APInt value(8 * size, 0);
+    LoadIntFromMemory(value, bytes, size);
+    return wrap(ConstantInt::get(unwrap(type), value.trunc(unwrap(type)->getIntegerBitWidth())));
+}
+
+void bridge_replace_initialiser(LLVMValueRef variable, LLVMValueRef initialiser)
+{
+    unwrap<GlobalVariable>(variable)->replaceInitializer(unwrap<Constant>(initialiser));
+}
+
 bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context)
 {
     InlineFunctionInfo info;
@@ -101,6 +130,8 @@ void bridge_take_name(LLVMValueRef value, LLVMValueRef from)
 void bridge_delete_body(LLVMValueRef function)
 {
     unwrap<Function>(function)->deleteBody();
+    unwrap<Function>(function)->setComdat(nullptr);
+    unwrap<Function>(function)->removeDeadConstantUsers();
 }
 
 void bridge_remove_unreachable_blocks(LLVMValueRef function)

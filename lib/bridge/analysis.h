@@ -24,6 +24,15 @@ bool bridge_can_speculate(LLVMValueRef instruction);
 // Whether two instructions have the same operation, flags and operands.
 bool bridge_are_identical(LLVMValueRef first, LLVMValueRef second);
 LLVMValueRef bridge_fold_constant(LLVMModuleRef module, LLVMValueRef constant);
+// What `instruction` would give for these constant operands, a call's callee among them; or null.
+LLVMValueRef bridge_fold_instruction(LLVMValueRef instruction, const LLVMValueRef *operands);
+// The value that `pointer` is a constant number of bytes from, through casts.
+LLVMValueRef bridge_strip_constant_offsets(LLVMModuleRef module, LLVMValueRef pointer, int64_t *offset);
+// An integer constant of any width, to and from its bytes in memory.
+void bridge_integer_bytes(LLVMValueRef constant, uint8_t *bytes, unsigned size);
+LLVMValueRef bridge_integer_of_bytes(LLVMTypeRef type, const uint8_t *bytes, unsigned size);
+// The variable takes the initialiser's type.
+void bridge_replace_initialiser(LLVMValueRef variable, LLVMValueRef initialiser);
 
 // Replaces a direct call with the callee's body. `found`, unless null, is given each call that this copies.
 bool bridge_inline_call(LLVMValueRef call, void (*found)(void *context, LLVMValueRef call), void *context);

@@ -18,6 +18,9 @@ aclc_component(lower
     calls/inline.c
     calls/pass_arguments.c
     calls/policy.c
+    constructors/arithmetic.c
+    constructors/memory.c
+    constructors/run.c
     legalise/constant_expressions.c
     legalise/expand_operations.c
     legalise/make_reducible.c

@@ -68,17 +68,14 @@ static void resolve_aliases(LLVMModuleRef module)
         LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
 }
 
-static bool refuse_constructors(struct program *program)
+// A program never ends, so the destructors of its variables never run.
+static void forget_destructors(LLVMModuleRef module)
 {
-    LLVMValueRef list = LLVMGetNamedGlobal(program->module, "llvm.global_ctors");
-    if (!list || !member_count(LLVMGlobalGetValueType(list)))
-        return true;
-    // Clang gives this name to the code that initialises the first such variable.
-    LLVMValueRef initialiser = LLVMGetNamedFunction(program->module, "__cxx_global_var_init"), place = list;
-    for (LLVMValueRef next = initialiser ? first_in_function(initialiser) : NULL; next; next = next_in_function(next))
-        if (place == list && LLVMGetDebugLocLine(next))
-            place = next;
-    return report_unsupported(program, place, "a program-scope variable needs a constant initialiser");
+    LLVMValueRef at_exit = LLVMGetNamedFunction(module, "__cxa_atexit");
+    if (at_exit)
+        for_each_use (use, at_exit)
+            if (called_function(LLVMGetUser(use)) == at_exit)
+                replace_instruction(LLVMGetUser(use), LLVMConstNull(LLVMTypeOf(LLVMGetUser(use))));
 }
 
 // Refuses at once what would take the optimiser long to refuse.
@@ -96,6 +93,7 @@ bool find_kernels(struct program *program)
     // Naming the native width keeps LLVM from inventing others.
     LLVMSetDataLayout(program->module, arena_printf(program->arena, "%s-n32", LLVMGetDataLayoutStr(program->module)));
     resolve_aliases(program->module);
+    forget_destructors(program->module);
 
     program->kernel_positions.arena = program->arena;
     for (enum object_kind kind = OBJECT_NULL; kind <= SPACE_PRIVATE; kind++)
@@ -107,7 +105,7 @@ bool find_kernels(struct program *program)
 
     struct arena scratch = {0};
     value_list reached = {0};
-    if (refuse_constructors(program) && order_functions(program, &scratch, &reached) && check_sizes(program, &reached))
+    if (order_functions(program, &scratch, &reached) && check_sizes(program, &reached))
         remove_unreached_functions(program, &scratch, &reached);
     arena_free(&scratch);
     return !program->diagnostics->error_count;

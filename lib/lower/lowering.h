@@ -67,6 +67,10 @@ bool find_kernels(struct program *program); // also refuses recursion
 bool drop_unreached_functions(struct program *program);
 struct kernel *kernel_of(struct program *program, LLVMValueRef function); // null for other functions
 
+// constructors/run.c
+value_list list_constructors(struct arena *arena, LLVMModuleRef module); // in the order in which they run
+bool run_constructors(struct program *program);
+
 // signature.c
 struct signature read_signature(struct program *program, LLVMValueRef function);
 
@@ -96,6 +100,7 @@ function_pass form_dot_products;
 
 // The lowering proper
 function_pass expand_foreign_intrinsics;
+bool is_only_hint(LLVMValueRef instruction); // a call that the pass above simply drops
 function_pass expand_memory_functions;
 function_pass split_aggregates;
 function_pass expand_constant_expressions;

@@ -33,6 +33,7 @@ const struct pass bifrost_passes[] = {
     {"frontend", BY_DRIVER},                                        // Clang parses each input, and they are linked
     {"find-kernels", MODULE(find_kernels)},                         // reads signatures, and drops what no kernel reaches
     {"link-builtins", MODULE(link_builtins)},                       // expands OpenCL C's library, or loads it
+    {"run-constructors", MODULE(run_constructors)},                 // of C++ program-scope variables, at compile time
     {"keep-loop-bodies", MODULE(keep_loop_bodies)},                 // subgroup operations and locks stay in their loops
     {FOR_EACH(SOURCE_FUNCTION)},
     {"store-components", FUNCTION(store_components)},               // p->x = v must not rewrite p->y

@@ -50,8 +50,11 @@ static bool order_from(struct program *program, struct map *visits, LLVMValueRef
 bool order_functions(struct program *program, struct arena *arena, value_list *functions)
 {
     struct map visits = {.arena = arena};
+    value_list roots = list_constructors(arena, program->module);
     vector_for_each (kernel, &program->kernels)
-        if (!map_get_number(&visits, kernel->function) && !order_from(program, &visits, kernel->function, functions))
+        vector_push(arena, &roots, kernel->function);
+    vector_for_each (root, &roots)
+        if (!map_get_number(&visits, *root) && !order_from(program, &visits, *root, functions))
             return false;
     return true;
 }

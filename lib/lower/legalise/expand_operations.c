@@ -74,7 +74,7 @@ static LLVMValueRef reduce(struct lowering *lowering, LLVMValueRef call, unsigne
 
 static const struct {
     const char *name;
-    expansion *expand; // null for a hint that is simply dropped
+    expansion *expand; // null for a hint that is simply dropped; those come first
     unsigned variant;
 } foreign_intrinsics[] = {
     {"llvm.assume", NULL, 0},
@@ -98,6 +98,14 @@ static const struct {
     {"llvm.vector.reduce.and", reduce, LLVMAnd},
     {"llvm.vector.reduce.or", reduce, LLVMOr},
 };
+
+bool is_only_hint(LLVMValueRef instruction)
+{
+    for (size_t i = 0; i < COUNT_OF(foreign_intrinsics) && !foreign_intrinsics[i].expand; i++)
+        if (calls_function_named(instruction, foreign_intrinsics[i].name))
+            return true;
+    return false;
+}
 
 static void expand_foreign_intrinsic(struct lowering *lowering, LLVMValueRef call)
 {
