@@ -11,7 +11,7 @@ enum {
     MOST_PRIVATE_BYTES = 4 << 20, // in one kernel
     MOST_LOCAL_BYTES = 1 << 20,
     MOST_MODULE_DATA_BYTES = 16 << 20, // constants and program-scope variables together
-    MOST_CONSTRUCTOR_STEPS = 5000000, // instructions run to initialise those
+    MOST_CONSTRUCTOR_STEPS = 5000000,  // instructions run to initialise those
 };
 
 #endif

@@ -135,8 +135,8 @@ struct image_storage {
 };
 
 // With `storage`, the image is a view of that memory, and must be IMAGE_2D or IMAGE_1D_BUFFER.
-struct device_image *image_create(struct device *device, const struct image *image, const struct image_storage *storage,
-                                  struct device_error *error);
+struct device_image *image_create(struct device *device, const struct image *description,
+                                  const struct image_storage *storage, struct device_error *error);
 void image_release(struct device_image *image);
 // For mapping in place. `memory` is null if the device keeps the texels in a layout of its own.
 struct image_storage image_storage(const struct device_image *image);

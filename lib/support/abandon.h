@@ -16,6 +16,7 @@ _Noreturn void abandon(const char *reason);
 _Noreturn void abandon_at(struct location location, const char *reason);
 _Noreturn void abandon_with(const char *message);
 // The build makes assert() call this.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the C library declares it too
 _Noreturn void abandon_on_assertion(const char *condition, const char *file, unsigned line, const char *function);
 
 #endif

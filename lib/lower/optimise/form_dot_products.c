@@ -274,8 +274,8 @@ static uint32_t in_lanes(unsigned lanes, uint8_t byte)
 
 static struct correction *find_correction(struct sum *sum, const struct dot *dot)
 {
-    for (uint32_t i = sum->corrections.count; i-- > 0 && sum->corrections.count - i < WINDOW;) {
-        struct correction *known = &sum->corrections.items[i];
+    for (uint32_t back = 1; back <= sum->corrections.count && back < WINDOW; back++) {
+        struct correction *known = &sum->corrections.items[sum->corrections.count - back];
         if (extend_alike(known->models[0], dot->a) && extend_alike(known->models[1], dot->b))
             return known;
     }

@@ -121,7 +121,7 @@ void replace_by_pointer(struct function_memory *memory, LLVMValueRef instruction
 
 // calls.c
 // Gives a function that takes or returns pointers a replacement that does not, and returns whichever has the body.
-LLVMValueRef lower_signature(struct function_memory *memory, LLVMValueRef function);
+LLVMValueRef lower_signature(struct function_memory *memory, LLVMValueRef old);
 void lower_function_call(struct function_memory *memory, LLVMValueRef call);
 void lower_return(struct function_memory *memory, LLVMValueRef instruction);
 

@@ -258,13 +258,13 @@ bool vulkan_has_format(struct device *device, enum image_shape shape, struct ima
                        enum image_access access);
 VkFormatFeatureFlags2 vulkan_image_uses(enum image_shape shape, enum image_access access);
 bool vulkan_create_image(struct call *call, struct device_image *image);
-void vulkan_destroy_image(struct device_image *image);
+void vulkan_destroy_image(struct device_image *base);
 bool vulkan_get_sampler(struct call *call, struct vulkan_device *device, uint32_t mask, VkSampler *sampler);
 
 // program.c
 bool vulkan_load(struct call *call, struct device_program *program, const struct program_source *source);
-void vulkan_unload(struct device_program *program);
-void *vulkan_save_cache(struct device_program *program, size_t *size);
+void vulkan_unload(struct device_program *base);
+void *vulkan_save_cache(struct device_program *base, size_t *size);
 
 // pipeline.c. The program's lock is held.
 bool vulkan_lay_out_kernel(struct call *call, struct vulkan_program *program, uint32_t kernel);
@@ -296,7 +296,7 @@ bool vulkan_record(struct call *call, struct device_queue *queue, const struct d
 bool vulkan_submit(struct call *call, struct device_queue *queue);
 bool vulkan_finish(struct call *call, struct device_queue *queue, const struct device_command *command,
                    struct outcome *outcome);
-void vulkan_destroy_queue(struct device_queue *queue);
+void vulkan_destroy_queue(struct device_queue *base);
 // Later commands see all that earlier ones wrote.
 void vulkan_record_barrier(const struct vulkan_queue *queue);
 // Memory that lasts until the batch has finished.

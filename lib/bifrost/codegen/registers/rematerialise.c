@@ -247,7 +247,8 @@ static struct plan make_plan(struct rematerialiser *r, const bir_values *candida
     struct plan plan = r->plan;
     plan.choices = arena_copy(&r->scratch, plan.choices, r->value_count * sizeof *plan.choices);
     uint64_t crowded = peaks_above(&plan, goal);
-    for (double allowed = 0; crowded && allowed < 8 * LOAD_COST * r->total_work; allowed = 8 * allowed + 2) {
+    double allowed = 0;
+    while (crowded && allowed < 8 * LOAD_COST * r->total_work) {
         for (uint32_t i = candidates->count; crowded && i-- > 0;) {
             uint32_t v = candidates->items[i];
             const struct value *value = &r->values[v];
@@ -262,6 +263,7 @@ static struct plan make_plan(struct rematerialiser *r, const bir_values *candida
             *choice = (struct choice){.is_chosen = true};
             crowded = peaks_above(&plan, goal);
         }
+        allowed = 8 * allowed + 2;
     }
     return plan;
 }
