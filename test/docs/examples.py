@@ -1,5 +1,5 @@
 """Runs the commands of the manual's console blocks as they are written, and compares what they print."""
-# RUN: %python %s %t %root docs/aclrun.md docs/examples.md
+# RUN: %python %s %t %root docs/aclrun.md docs/examples.md docs/architecture.md
 
 import os
 import re
@@ -22,7 +22,8 @@ for page in sys.argv[3:]:
     assert blocks, page
     for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$].*\n)*)", "".join(blocks), re.M):
         printed[command] = output_of("sh", "-c", command).decode()
-        assert VARYING_OUTPUT.search(command) or printed[command] == shown, (command, printed[command])
+        expected = re.escape(shown).replace(re.escape("...\n"), "(?s:.*)").replace(re.escape("..."), ".*")
+        assert VARYING_OUTPUT.search(command) or re.fullmatch(expected, printed[command]), (command, printed[command])
 
 # The tuned kernel does less work, as the page says.
 before, after = (np.array(re.search(r"(\d+) +(\d+) +total", text).groups(), int)
