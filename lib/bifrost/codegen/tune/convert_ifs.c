@@ -1,11 +1,17 @@
 // Replaces short conditional code by selects, and chains of cheap tests by one branch.
 // A warp whose threads disagree runs both sides anyway, and each branch ends a clause, so this goes much further than
-// LLVM's own folding.
+// LLVM's own folding:
+//
+//     if (a < b)                    t = x * y + 1
+//         r = x * y + 1       =>    r = a < b ? t : r
+//
+// Nothing that reads memory or could trap is moved.
 #include "bifrost/codegen/tune/tune.h"
 
 #include <string.h>
 
-// In scalar operations, selects included.
+// In instructions, selects included. A branch with its test and its two clause boundaries costs about four tuples,
+// which hold eight. With two sides there is also a jump.
 enum { MOST_FOR_ONE_SIDE = 8, MOST_FOR_BOTH_SIDES = 14, TOO_DEAR = 1000 };
 
 static unsigned cost_of(LLVMValueRef instruction)

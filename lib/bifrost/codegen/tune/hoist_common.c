@@ -1,5 +1,9 @@
 // Moves arithmetic that both sides of a branch do to before it, in whatever order they do it. A warp that splits would
-// otherwise do it twice.
+// otherwise do it twice:
+//
+//     if (c) store p, x * y         t = x * y
+//     else   store q, x * y   =>    if (c) store p, t
+//                                   else   store q, t
 #include "bifrost/codegen/tune/tune.h"
 
 static bool is_only_entered_once(LLVMBasicBlockRef block)

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+// Enough for an index into a tensor of four dimensions.
 enum { MOST_FACTORS = 3, MOST_TERMS = 12 };
 
 // Variables are numbered from 1. `factors` ascend, and zeros follow them.

@@ -1,7 +1,10 @@
 // Makes a small private array that is indexed at run time into one vector, which SROA then keeps in registers.
-// An access becomes a chain of selects, which is far cheaper than a trip to memory.
+// An access becomes a chain of selects, which is far cheaper than a trip to memory:
+//
+//     int a[4]; ... x = a[i]    =>    int4 a; ... x = i == 3 ? a.w : i == 2 ? a.z : i == 1 ? a.y : a.x
 #include "bifrost/codegen/tune/tune.h"
 
+// An access to the longest takes about 16 tuples, where one to memory counts as 24.
 enum { MOST_WORDS = 16 };
 
 static bool is_word_access(struct lowering *lowering, LLVMValueRef user, LLVMValueRef pointer)

@@ -1,16 +1,26 @@
-// Recomputes the offsets of a function's accesses so that they share as much as they can.
+// Recomputes the offsets of a function's accesses so that they share as much as they can. LLVM's reassociation sees one
+// expression at a time, and cannot do this:
+//
+//     load p + ((y + 0) * w + x) * 4           a = p + (y * w + x) * 4;  load a
+//     load p + ((y + 1) * w + x) * 4     =>    b = a + w * 4;            load b
+//     load p + ((y + 1) * w + x + 1) * 4                                 load b + 4
 //
 // Each offset is expanded to a polynomial. Terms that always occur together are summed first, and these groups are
 // added from the least often changing and most widely shared on, with the constant last. An offset that is close to an
-// earlier one is made from that instead. LLVM's reassociation sees one expression at a time, and cannot do this.
+// earlier one is made from that instead.
+//
+// It works on the lowered form's 32-bit offsets, in wrapping arithmetic. It leaves the old arithmetic for dead code
+// elimination, and what is invariant for hoisting.
 #include "bifrost/codegen/tune/polynomial.h"
 #include "bifrost/codegen/tune/tune.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
+// How many earlier offsets one may be made from: enough to reach the row above in a 5 x 5 window, twice over.
 enum { RECENT_OFFSETS = 12 };
-// What an operation costs in the access's own loop, and where it can be hoisted out of it.
+// What an operation costs in the access's own loop, and where it can be hoisted out of it but holds a register.
 enum { COST_INSIDE = 4, COST_HOISTED = 1 };
 
 // A value, or null for one that is only being costed. `depth` is that of the loop it changes in.
@@ -43,7 +53,7 @@ struct rebuilder {
     unsigned cost;
 };
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+static uint64_t hash_combine(uint64_t hash, uint64_t value)
 {
     hash = (hash ^ value) * 0x9E3779B97F4A7C15U;
     return hash ^ hash >> 29;
@@ -131,9 +141,9 @@ static const struct polynomial *polynomial_of(struct rebuilder *rebuilder, LLVMV
 
 static struct occurrences *occurrences_of(struct rebuilder *rebuilder, const struct term *term)
 {
-    uint64_t hash = mix(0, term->coefficient);
+    uint64_t hash = hash_combine(0, term->coefficient);
     for (unsigned i = 0; i < MOST_FACTORS; i++)
-        hash = mix(hash, term->factors[i]);
+        hash = hash_combine(hash, term->factors[i]);
     if (!map_get(&rebuilder->occurrences, key_of(hash)))
         map_put(&rebuilder->occurrences, key_of(hash), arena_new(rebuilder->arena, struct occurrences));
     return map_get(&rebuilder->occurrences, key_of(hash));
@@ -146,7 +156,7 @@ static void add_offset(struct rebuilder *rebuilder, LLVMValueRef access)
     for (unsigned i = 0; i < polynomial->count; i++) {
         struct occurrences *occurrences = occurrences_of(rebuilder, &polynomial->terms[i]);
         occurrences->count++;
-        occurrences->fingerprint = mix(occurrences->fingerprint, rebuilder->offsets.count);
+        occurrences->fingerprint = hash_combine(occurrences->fingerprint, rebuilder->offsets.count);
     }
 }
 
@@ -172,10 +182,12 @@ static bool make_available(struct rebuilder *rebuilder, LLVMValueRef value)
     return true;
 }
 
-static struct operand apply(struct rebuilder *rebuilder, LLVMOpcode opcode, struct operand a, struct operand b)
+// Builds an operation, or finds it already built, or only adds to the cost.
+static struct operand build_shared(struct rebuilder *rebuilder, LLVMOpcode opcode, struct operand a, struct operand b)
 {
     struct operand result = {.depth = MAX(a.depth, b.depth)};
-    const void *key = key_of(mix(mix(mix(0, opcode), (uintptr_t)a.value), (uintptr_t)b.value));
+    const void *key =
+        key_of(hash_combine(hash_combine(hash_combine(0, opcode), (uintptr_t)a.value), (uintptr_t)b.value));
     LLVMValueRef known = map_get(&rebuilder->operations, key);
     if (known && LLVMGetInstructionOpcode(known) == opcode && LLVMGetOperand(known, 0) == a.value &&
         LLVMGetOperand(known, 1) == b.value && make_available(rebuilder, known))
@@ -197,8 +209,8 @@ static struct operand scale(struct rebuilder *rebuilder, struct operand operand,
 {
     if (factor == 1)
         return operand;
-    return is_power_of_two(factor) ? apply(rebuilder, LLVMShl, operand, constant(rebuilder, ceil_log2(factor)))
-                                   : apply(rebuilder, LLVMMul, operand, constant(rebuilder, factor));
+    return is_power_of_two(factor) ? build_shared(rebuilder, LLVMShl, operand, constant(rebuilder, ceil_log2(factor)))
+                                   : build_shared(rebuilder, LLVMMul, operand, constant(rebuilder, factor));
 }
 
 static struct operand variable(const struct rebuilder *rebuilder, uint32_t number)
@@ -218,8 +230,8 @@ static struct operand build_term(struct rebuilder *rebuilder, const struct term 
             struct operand factor = variable(rebuilder, term->factors[i]);
             if (factor.depth != depth)
                 continue;
-            product =
-                is_started ? apply(rebuilder, LLVMMul, product, factor) : scale(rebuilder, factor, term->coefficient);
+            product = is_started ? build_shared(rebuilder, LLVMMul, product, factor)
+                                 : scale(rebuilder, factor, term->coefficient);
             is_started = true;
         }
     }
@@ -235,8 +247,8 @@ struct sum {
 static void add_to(struct rebuilder *rebuilder, struct sum *sum, struct operand addend, bool is_negative)
 {
     if (sum->is_started || is_negative)
-        addend = apply(rebuilder, is_negative ? LLVMSub : LLVMAdd,
-                       sum->is_started ? sum->total : constant(rebuilder, 0), addend);
+        addend = build_shared(rebuilder, is_negative ? LLVMSub : LLVMAdd,
+                              sum->is_started ? sum->total : constant(rebuilder, 0), addend);
     *sum = (struct sum){addend, true};
 }
 
@@ -268,6 +280,7 @@ static uint32_t commonest_factor(const struct term *terms, unsigned count)
 
 static struct term divide_term(struct term term, uint32_t factor)
 {
+    assert(has_factor(&term, factor));
     unsigned position = 0;
     while (term.factors[position] != factor)
         position++;
@@ -279,6 +292,7 @@ static struct term divide_term(struct term term, uint32_t factor)
 // Adds terms to a sum by Horner's rule. They are changed in the process.
 static void add_group(struct rebuilder *rebuilder, struct sum *sum, struct term *terms, unsigned count)
 {
+    assert(count > 0 && count <= MOST_TERMS);
     uint32_t all_bits = 0, common = magnitude(terms[0].coefficient);
     bool are_equal = true;
     for (unsigned i = 0; i < count; i++) {
@@ -298,7 +312,7 @@ static void add_group(struct rebuilder *rebuilder, struct sum *sum, struct term 
             multiples[multiple_count++] = divide_term(terms[i], factor);
     if (factor) {
         add_group(rebuilder, &inner, multiples, multiple_count);
-        inner.total = apply(rebuilder, LLVMMul, inner.total, variable(rebuilder, factor));
+        inner.total = build_shared(rebuilder, LLVMMul, inner.total, variable(rebuilder, factor));
     }
     for (int is_negative = 0; is_negative < 2; is_negative++) {
         for (unsigned i = 0; i < count; i++) {
