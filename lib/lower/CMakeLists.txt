@@ -42,6 +42,7 @@ aclc_component(lower
     optimise/source_facts.c
     optimise/store_components.c
     optimise/version_loops.c
+    optimise/versions.c
     optimise/zero_variables.c
     pointers/accesses.c
     pointers/addresses.c

@@ -74,6 +74,16 @@ bool run_constructors(struct program *program);
 // signature.c
 struct signature read_signature(struct program *program, LLVMValueRef function);
 
+// versions.c
+// Control must enter the blocks only from `preheader`, at the first of them, and values must leave only through phis.
+void version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBasicBlockRef preheader,
+                    LLVMValueRef test);
+// The instructions must be consecutive, and none may use another.
+void version_instructions(struct lowering *lowering, const value_list *instructions, LLVMValueRef test);
+
+// accesses.c: promises that a load's or a store's address is `residue` modulo `alignment`.
+void describe_address(LLVMValueRef access, unsigned alignment, unsigned residue);
+
 // costs.c
 struct cost_model describe_costs(const struct program *program);
 // Two of its answers, for a target's own to build on. `context` is the program.

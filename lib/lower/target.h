@@ -19,7 +19,7 @@ struct target {
     bool constants_in_one_object;   // module constants share one OBJECT_CONSTANT_DATA
     unsigned buffer_alignment;      // bytes that the start of a buffer argument is aligned to
     unsigned wide_access_alignment; // no access needs more alignment than this, however wide
-    bool pads_buffers_to_words;     // the whole word that holds a buffer's last byte may be read
+    bool pads_buffers;              // the aligned 16 bytes that hold a buffer's last byte may be read
 
     // Values
     unsigned integer_widths; // those that the lowered form may use, besides i1

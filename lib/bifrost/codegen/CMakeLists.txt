@@ -47,11 +47,16 @@ aclc_component(bifrost_codegen
     select/select_memory.c
     select/select_native.c
     select/select_vector.c
+    tune/bypass_division.c
+    tune/congruence.c
     tune/convert_ifs.c
     tune/costs.c
     tune/hoist_common.c
+    tune/merge_counters.c
+    tune/pack_lanes.c
     tune/polynomial.c
     tune/promote_arrays.c
     tune/rebuild_addresses.c
     tune/unpack_bytes.c
+    tune/version_alignment.c
   USES aclc_bifrost_bir aclc_builtins aclc_lower)

@@ -69,7 +69,8 @@ const struct pass bifrost_passes[] = {
     {"combine-unrolled", LLVM(SIMPLIFYCFG, EARLY_CSE_MEMORY, INSTCOMBINE), IF(CHANGED_ABOVE)},
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
     {"merge-accesses", FUNCTION(merge_accesses), WITH(LOAD_STORE_VECTORIZER, SIMPLIFYCFG)},
-    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS)}, // a copy for aligned data
+    {"version-alignment", FUNCTION(version_alignment), WITH(LOOP_SIMPLIFY, LCSSA)}, // a copy for aligned data
+    {"bypass-division", FUNCTION(bypass_division)},                 // a short way for vectors of small numbers
     {"link-operations", MODULE(link_operations)},                   // division and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},
 
@@ -100,11 +101,13 @@ const struct pass bifrost_passes[] = {
     {"share-words", LLVM(EARLY_CSE)},                               // the next rows know a word by its value
     {"unpack-bytes", FUNCTION(unpack_bytes)},                       // four quantised values at a time
     {"form-dot-products", FUNCTION(form_dot_products)},             // before InstCombine obscures the bytes
-    {"share-corrections", LLVM(EARLY_CSE)},
+    {"pack-lanes", FUNCTION(pack_lanes)},                           // scalar halves and bytes share a word
+    {"share-packed", LLVM(EARLY_CSE)},                              // a tile's rows and columns, once each
     {"combine-words", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // now that their true cost shows
     {"budget-loops", FUNCTION(budget_loops)},
     {"hoist-words", LLVM(LICM, EARLY_CSE), IF(HAS_LOOPS)},
+    {"merge-counters", FUNCTION(merge_counters), IF(HAS_LOOPS)},    // strength reduction made one for each address
     {"rebuild-addresses", FUNCTION(rebuild_addresses)},             // neighbouring accesses share their arithmetic
     {"drop-old-addresses", LLVM(DCE)},
     {"hoist-addresses", LLVM(LICM), IF(HAS_LOOPS)},

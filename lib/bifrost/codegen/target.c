@@ -30,7 +30,7 @@ struct target bifrost_target(const struct bifrost_options *options)
         .constants_in_one_object = true,
         .buffer_alignment = 128,
         .wide_access_alignment = 16,
-        .pads_buffers_to_words = true,
+        .pads_buffers = true,
         .integer_widths = 8 | 16 | 32,
         .packed_vectors = true,
         .argument_words = CALL_ARGUMENT_WORDS,

@@ -19,10 +19,10 @@ const struct sim_region *sim_region_below(const struct sim_machine *machine, uin
     return low ? &regions[low - 1] : NULL;
 }
 
-// A load may read the rest of the last word.
+// An aligned load of up to 16 bytes that starts inside may finish outside, as it cannot reach another page.
 static inline bool fits(uint64_t offset, uint64_t size, uint64_t limit, bool writes)
 {
-    limit = writes ? limit : align_up(limit, 4);
+    limit = writes ? limit : align_up(limit, size == 8 || size == 16 ? size : 4);
     return size <= limit && offset <= limit - size;
 }
 

@@ -8,7 +8,7 @@
 
 #define SIM_DEFAULT_TUPLE_LIMIT (1ull << 28)
 
-// Mapped memory. An access must lie within one region, though a load may finish its last word, so `data` must too.
+// Mapped memory. An access must lie within one region, though a load may finish its last 16 bytes, so `data` must too.
 struct sim_region {
     uint64_t address, size;
     uint8_t *data;

@@ -87,7 +87,7 @@ static struct access stack_place(struct convention *convention, uint32_t offset,
 {
     uint32_t object = grow_stack(convention->lowering->program, convention->kernel, offset + words * WORD_BYTES);
     return (struct access){object, number(convention->lowering, offset), alignment_at(TRANSFER_ALIGNMENT, offset),
-                           flags};
+                           flags, 0};
 }
 
 // The kernel leaves on its stack the ids that its callees ask for.

@@ -11,14 +11,11 @@ static bool spaces_may_alias(unsigned first, unsigned second)
 
 bool can_merge_access(const void *context, bool is_load, unsigned bytes, unsigned alignment, unsigned address_space)
 {
+    (void)is_load;
     const struct target *target = &((const struct program *)context)->target;
     // Logical addressing gives local and private objects one element type, which a mix of widths would only narrow.
     if (!target->flat_local_and_private && address_space != ADDRESS_GLOBAL && address_space != ADDRESS_CONSTANT)
         return false;
-    // A misaligned load of any length is two loads of whole words.
-    bool is_buffer = address_space == ADDRESS_GLOBAL || address_space == ADDRESS_CONSTANT;
-    if (is_load && is_buffer && target->pads_buffers_to_words && bytes >= 4 * alignment)
-        return true;
     return alignment >= MIN(1U << ceil_log2(bytes), target->wide_access_alignment);
 }
 

@@ -84,34 +84,13 @@ static void consider_loop(void *context, const struct loop_summary *summary)
         vector_push(&lowering->scratch, &versioner->loops, loop);
 }
 
-// Values leave the loop only through phis, so the copy needs only its own entries in those.
-static void connect_exits(const struct versioned_loop *loop, const struct map *copy_of)
-{
-    for (unsigned i = 0; i < loop->block_count; i++) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(loop->blocks[i]);
-        for (unsigned edge = 0; edge < LLVMGetNumSuccessors(terminator); edge++) {
-            if (map_get(copy_of, LLVMGetSuccessor(terminator, edge)))
-                continue;
-            for_each_phi (phi, LLVMGetSuccessor(terminator, edge)) {
-                LLVMValueRef value = incoming_from(phi, loop->blocks[i]), copy = map_get(copy_of, value);
-                LLVMAddIncoming(phi, copy ? &copy : &value, &(LLVMBasicBlockRef){map_get(copy_of, loop->blocks[i])}, 1);
-            }
-        }
-    }
-}
-
 static void version(struct lowering *lowering, const struct versioned_loop *loop)
 {
-    LLVMValueRef entry = LLVMGetBasicBlockTerminator(loop->preheader);
-    build_before(lowering->builder, entry);
+    build_before(lowering->builder, LLVMGetBasicBlockTerminator(loop->preheader));
     if (~bridge_known_bits(lowering->module, loop->misaligned_bits).zeros & UINT32_MAX) {
-        struct map copy_of = copy_blocks(&lowering->scratch, loop->blocks, loop->block_count);
-        connect_exits(loop, &copy_of);
-
         LLVMValueRef bits = LLVMBuildFreeze(lowering->builder, loop->misaligned_bits, "");
-        LLVMBuildCondBr(lowering->builder, LLVMBuildIsNull(lowering->builder, bits, ""), loop->blocks[0],
-                        map_get(&copy_of, loop->blocks[0]));
-        LLVMInstructionEraseFromParent(entry);
+        version_blocks(lowering, &(block_list){loop->blocks, loop->block_count, loop->block_count}, loop->preheader,
+                       LLVMBuildIsNull(lowering->builder, bits, ""));
     }
     vector_for_each (candidate, &loop->candidates)
         LLVMSetAlignment(candidate->access, candidate->alignment);

@@ -112,11 +112,34 @@ static bool is_invariant(struct request *request, uint32_t object)
     return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(root), argument->argument + 1, attribute_kind("readonly"));
 }
 
+static unsigned residue_kind(LLVMValueRef access)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetValueContext(access), "acl.residue", strlen("acl.residue"));
+}
+
+// LLVM drops metadata that it does not know from an access that it moves or merges, so this stays true.
+void describe_address(LLVMValueRef access, unsigned alignment, unsigned residue)
+{
+    if (alignment <= LLVMGetAlignment(access))
+        return;
+    LLVMSetAlignment(access, MAX(LLVMGetAlignment(access), alignment_at(alignment, residue)));
+    LLVMContextRef context = LLVMGetValueContext(access);
+    LLVMTypeRef type = LLVMInt32TypeInContext(context);
+    LLVMValueRef both[] = {constant_of(type, alignment), constant_of(type, residue % alignment)};
+    LLVMSetMetadata(access, residue_kind(access), residue % alignment ? LLVMMDNodeInContext(context, both, 2) : NULL);
+}
+
 static struct access locate(struct request *request, uint32_t object)
 {
     struct function_memory *memory = request->memory;
     struct lowering *lowering = memory->lowering;
-    struct access access = {object, request->offset, LLVMGetAlignment(request->instruction), 0};
+    struct access access = {
+        .object = object, .offset = request->offset, .alignment = LLVMGetAlignment(request->instruction)};
+    LLVMValueRef congruence = LLVMGetMetadata(request->instruction, residue_kind(request->instruction));
+    if (congruence) {
+        access.alignment = (unsigned)LLVMConstIntGetZExtValue(metadata_operand(congruence, 0));
+        access.residue = (unsigned)LLVMConstIntGetZExtValue(metadata_operand(congruence, 1));
+    }
     if (LLVMGetVolatile(request->instruction))
         access.flags = ACCESS_VOLATILE;
     else if (!request->value && is_invariant(request, object))

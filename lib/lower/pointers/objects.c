@@ -91,7 +91,7 @@ void place_arguments(struct function_memory *memory, LLVMValueRef original)
         } else if (is_pointer_or_handle(lowering->target, LLVMTypeOf(parameter))) {
             remember(memory, parameter, (struct placement){.object = object});
         } else if (LLVMGetFirstUse(parameter)) {
-            struct access access = {object, number(lowering, 0), VALUE_ALIGNMENT, ACCESS_INVARIANT};
+            struct access access = {object, number(lowering, 0), VALUE_ALIGNMENT, ACCESS_INVARIANT, 0};
             LLVMReplaceAllUsesWith(parameter, build_raw_load(lowering, access, LLVMTypeOf(parameter)));
         }
     }

@@ -133,7 +133,8 @@ struct access {
     uint32_t object;
     LLVMValueRef offset;
     unsigned alignment;
-    unsigned flags; // enum access_flags
+    unsigned flags;   // enum access_flags
+    unsigned residue; // the address is this many bytes past a multiple of the alignment
 };
 // A bitcast that also pads or cuts, so that a type whose bits do not fill their bytes or words can be stored.
 LLVMValueRef build_reinterpret(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);

@@ -4,6 +4,11 @@
 
 enum { WIDEST_ACCESS = 16 };
 
+static unsigned alignment_of(struct access access, unsigned position)
+{
+    return alignment_at(access.alignment | WIDEST_ACCESS, access.residue + position);
+}
+
 static unsigned chunk_size(const struct target *target, unsigned alignment, uint64_t remaining)
 {
     static const unsigned sizes[] = {16, 12, 8, 4, 2};
@@ -17,7 +22,7 @@ static unsigned chunk_size(const struct target *target, unsigned alignment, uint
 static LLVMTypeRef raw_type(struct lowering *lowering, struct access access, LLVMTypeRef type)
 {
     uint64_t size = LLVMStoreSizeOfType(lowering->layout, type);
-    unsigned unit = alignment_at(MIN(access.alignment, 4), size);
+    unsigned unit = alignment_at(MIN(alignment_of(access, 0), 4), size);
     return vector_of(integer_type(lowering, 8 * unit), (unsigned)(size / unit));
 }
 
@@ -79,10 +84,9 @@ static LLVMValueRef build_chunk(struct lowering *lowering, struct access access,
     LLVMValueRef offset = position ? LLVMBuildNUWAdd(lowering->builder, access.offset,
                                                      constant_of(LLVMTypeOf(access.offset), position), "")
                                    : access.offset;
-    LLVMValueRef operands[] = {
-        number(lowering, access.object), offset,
-        number(lowering, bytes),         number(lowering, alignment_at(access.alignment | WIDEST_ACCESS, position)),
-        number(lowering, access.flags),  data};
+    LLVMValueRef operands[] = {number(lowering, access.object), offset,
+                               number(lowering, bytes),         number(lowering, alignment_of(access, position)),
+                               number(lowering, access.flags),  data};
     if (data)
         return build_intrinsic(lowering->builder, INTRINSIC_STORE, LLVMVoidTypeInContext(lowering->context), operands,
                                6);
@@ -96,23 +100,49 @@ static LLVMValueRef build_chunk(struct lowering *lowering, struct access access,
     return load;
 }
 
-// Reads the aligned words that hold a misaligned value, and shifts it out of them. The word with its last byte is read
-// on its own, because the one after the others may lie outside the buffer.
-static LLVMValueRef load_through_words(struct lowering *lowering, struct access access, unsigned size)
+// Reads the aligned blocks that hold a value whose place among them is known.
+static LLVMValueRef load_from_blocks(struct lowering *lowering, struct access access, LLVMTypeRef raw)
+{
+    unsigned unit = scalar_bits(raw) / 8, end = access.residue + unit * lane_count(raw);
+    struct access blocks = access;
+    blocks.offset = build_with_constant(lowering->builder, LLVMSub, access.offset, access.residue);
+    blocks.residue = 0;
+    unsigned size = (unsigned)align_up(end, MIN(MIN(access.alignment, WIDEST_ACCESS), 1U << ceil_log2(end)));
+    LLVMValueRef units = build_raw_load(lowering, blocks, vector_of(scalar_type(raw), size / unit));
+    return extract_units(lowering, units, access.residue / unit, lane_count(raw));
+}
+
+// The same for a value whose place is not known. Each bit of its address chooses between words, and the lowest two
+// shift them. The block with its last byte is read on its own, because the one after the others may lie outside the
+// buffer.
+static LLVMValueRef load_through_blocks(struct lowering *lowering, struct access access, unsigned size)
 {
     LLVMBuilderRef builder = lowering->builder;
-    unsigned count = (size + 3) / 4;
-    struct access body = {access.object, build_with_constant(builder, LLVMAnd, access.offset, ~3U), 4, access.flags};
+    unsigned block = MIN(MAX(1U << ceil_log2(size), 4), WIDEST_ACCESS), count = (size + 3) / 4;
+    unsigned body_words = (unsigned)align_up(size, block) / 4;
+    struct access body = {access.object, build_with_constant(builder, LLVMAnd, access.offset, -block), block,
+                          access.flags, 0};
     struct access tail = body;
     tail.offset =
-        build_with_constant(builder, LLVMAnd, build_with_constant(builder, LLVMAdd, access.offset, size - 1), ~3U);
-    LLVMValueRef words = build_raw_load(lowering, body, vector_of(lowering->i32, count)), result = words;
-    LLVMValueRef last = build_raw_load(lowering, tail, lowering->i32);
+        build_with_constant(builder, LLVMAnd, build_with_constant(builder, LLVMAdd, access.offset, size - 1), -block);
+    LLVMValueRef first = build_raw_load(lowering, body, vector_of(lowering->i32, body_words));
+    LLVMValueRef last = build_raw_load(lowering, tail, vector_of(lowering->i32, block / 4));
+    unsigned total = body_words + block / 4;
+    LLVMValueRef *words = arena_array(&lowering->scratch, LLVMValueRef, total);
+    for (unsigned i = 0; i < total; i++)
+        words[i] =
+            i < body_words ? extract_units(lowering, first, i, 1) : extract_units(lowering, last, i - body_words, 1);
+    for (unsigned step = block / 8; step; step /= 2) {
+        LLVMValueRef stays =
+            LLVMBuildIsNull(builder, build_with_constant(builder, LLVMAnd, access.offset, 4ULL * step), "");
+        for (unsigned i = 0; i < count + step; i++)
+            words[i] = LLVMBuildSelect(builder, stays, words[i], words[i + step], "");
+    }
+    LLVMValueRef result = LLVMGetPoison(vector_of(lowering->i32, count));
     LLVMValueRef shift = build_with_constant(builder, LLVMShl, access.offset, 3);
     for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef next = i + 1 < count ? extract_units(lowering, words, i + 1, 1) : last;
         LLVMValueRef word =
-            build_operation(lowering, INTRINSIC_FSHR, next, extract_units(lowering, words, i, 1), shift);
+            access.alignment < 4 ? build_operation(lowering, INTRINSIC_FSHR, words[i + 1], words[i], shift) : words[i];
         result = insert_units(lowering, result, word, i);
     }
     return result;
@@ -122,12 +152,16 @@ LLVMValueRef build_raw_load(struct lowering *lowering, struct access access, LLV
 {
     LLVMTypeRef raw = raw_type(lowering, access, type);
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
-    if (lowering->target->pads_buffers_to_words && access.object == SPACE_GLOBAL && !(access.flags & ACCESS_VOLATILE) &&
-        access.alignment < 4 && size > 2 * access.alignment)
-        return build_reinterpret(lowering, load_through_words(lowering, access, size), type);
+    if (lowering->target->pads_buffers && access.object == SPACE_GLOBAL && !(access.flags & ACCESS_VOLATILE) &&
+        size > alignment_of(access, 0)) {
+        if (access.alignment < 8 && size > 3 * access.alignment && !access.residue)
+            return build_reinterpret(lowering, load_through_blocks(lowering, access, size), type);
+        if (access.residue && access.alignment >= 4)
+            return build_reinterpret(lowering, load_from_blocks(lowering, access, raw), type);
+    }
     LLVMValueRef whole = LLVMGetPoison(raw);
     for (unsigned position = 0, bytes; position < size; position += bytes) {
-        bytes = chunk_size(lowering->target, alignment_at(access.alignment, position), size - position);
+        bytes = chunk_size(lowering->target, alignment_of(access, position), size - position);
         LLVMValueRef data = build_chunk(lowering, access, position, bytes, NULL);
         whole =
             insert_units(lowering, whole, build_reinterpret(lowering, data, vector_of(scalar_type(raw), bytes / unit)),
@@ -142,7 +176,7 @@ void build_raw_store(struct lowering *lowering, struct access access, LLVMValueR
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
     LLVMValueRef whole = build_reinterpret(lowering, value, raw);
     for (unsigned position = 0, bytes; position < size; position += bytes) {
-        bytes = chunk_size(lowering->target, alignment_at(access.alignment, position), size - position);
+        bytes = chunk_size(lowering->target, alignment_of(access, position), size - position);
         LLVMValueRef units = extract_units(lowering, whole, position / unit, bytes / unit);
         build_chunk(lowering, access, position, bytes, build_reinterpret(lowering, units, data_type(lowering, bytes)));
     }

@@ -29,8 +29,8 @@ static bool allocate(struct call *call, struct mali_driver *driver, struct mali_
     struct simulated_driver *simulated = (struct simulated_driver *)driver;
     struct mali_buffer *buffer = &allocation->buffer;
     uint64_t size = align_up(buffer->size, MALI_BUFFER_ALIGNMENT);
-    // A load may finish the buffer's last word, which then lies in the same page.
-    allocation->is_borrowed = buffer->data && (uintptr_t)buffer->data % sizeof(uint32_t) == 0;
+    // A load may finish the buffer's last 16 bytes, which then lie in the same page.
+    allocation->is_borrowed = buffer->data && (uintptr_t)buffer->data % 16 == 0;
     call_lock(call, &simulated->lock);
     uint32_t count = simulated->addresses.taken_count;
     bool has_room = free_list_take(&simulated->addresses, size + (count < WIDE_GAP_COUNT ? WIDE_GAP : NARROW_GAP),

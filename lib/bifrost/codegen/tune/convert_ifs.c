@@ -16,33 +16,7 @@ enum { MOST_FOR_ONE_SIDE = 8, MOST_FOR_BOTH_SIDES = 14, TOO_DEAR = 1000 };
 
 static unsigned cost_of(LLVMValueRef instruction)
 {
-    if (!bridge_can_speculate(instruction) || LLVMIsALoadInst(instruction))
-        return TOO_DEAR;
-    LLVMTypeRef type = LLVMTypeOf(instruction);
-    unsigned words = MAX(1, (lane_count(type) * scalar_bits(type) + 31) / 32);
-    switch (LLVMGetInstructionOpcode(instruction)) {
-    case LLVMBitCast:
-    case LLVMTrunc:
-    case LLVMFreeze:
-    case LLVMFNeg:
-    case LLVMExtractElement:
-    case LLVMInsertElement:
-    case LLVMShuffleVector: return 0;
-    case LLVMFDiv:
-    case LLVMFRem:
-    case LLVMUDiv:
-    case LLVMSDiv:
-    case LLVMURem:
-    case LLVMSRem: return 10 * words;
-    case LLVMCall: {
-        enum intrinsic intrinsic = called_intrinsic(instruction);
-        bool is_sequence = !intrinsic || intrinsic == INTRINSIC_SQRT || intrinsic == INTRINSIC_UMUL_HIGH ||
-                           intrinsic == INTRINSIC_SMUL_HIGH ||
-                           (intrinsic >= INTRINSIC_NATIVE_EXP2 && intrinsic <= INTRINSIC_NATIVE_COS);
-        return is_sequence ? 10 * words : words;
-    }
-    default: return words;
-    }
+    return bridge_can_speculate(instruction) && !LLVMIsALoadInst(instruction) ? estimate_size(instruction) : TOO_DEAR;
 }
 
 // What it costs to run `block` unconditionally. It must be reached only from one branch.

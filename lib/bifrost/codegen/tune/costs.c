@@ -6,6 +6,56 @@
 // In instructions. No driver unrolls after us, so any short loop is worth it.
 enum { FULL_SIZE = 600, PARTIAL_SIZE = 320, SMALL_BODY = 12, MIDDLING_BODY = 64 };
 
+// Division and the like are sequences. An access ends its clause, which takes as much room as a few instructions.
+enum { SEQUENCE_SIZE = 10, ACCESS_SIZE = 3 };
+
+unsigned estimate_size(LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    unsigned words = MAX(1, (lane_count(type) * scalar_bits(type) + 31) / 32);
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMPHI:
+    case LLVMBitCast:
+    case LLVMTrunc:
+    case LLVMFreeze:
+    case LLVMFNeg:
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector: return 0;
+    case LLVMLoad:
+    case LLVMStore: return ACCESS_SIZE;
+    case LLVMFDiv:
+    case LLVMFRem:
+    case LLVMUDiv:
+    case LLVMSDiv:
+    case LLVMURem:
+    case LLVMSRem: return SEQUENCE_SIZE * words;
+    case LLVMCall: {
+        enum intrinsic intrinsic = called_intrinsic(instruction);
+        bool is_sequence = !intrinsic || intrinsic == INTRINSIC_SQRT || intrinsic == INTRINSIC_UMUL_HIGH ||
+                           intrinsic == INTRINSIC_SMUL_HIGH ||
+                           (intrinsic >= INTRINSIC_NATIVE_EXP2 && intrinsic <= INTRINSIC_NATIVE_COS);
+        return is_sequence ? SEQUENCE_SIZE * words : words;
+    }
+    default: return words;
+    }
+}
+
+unsigned estimate_loop_size(const struct loop_summary *loop)
+{
+    unsigned size = 0;
+    for (unsigned i = 0; i < loop->block_count; i++)
+        for_each_instruction (instruction, loop->blocks[i])
+            size += estimate_size(instruction);
+    return size;
+}
+
+// Alignment is found later, by version-alignment. Where that fails, the lowering cuts the access up again.
+static bool may_merge_access(const void *context, bool is_load, unsigned bytes, unsigned alignment, unsigned space)
+{
+    return space != ADDRESS_PRIVATE || can_merge_access(context, is_load, bytes, alignment, space);
+}
+
 static bool is_cheaper_induction(const void *context, const struct induction_cost *a, const struct induction_cost *b)
 {
     (void)context;
@@ -27,7 +77,7 @@ static bool adjoins_next_iteration(const struct program *program, const struct l
     uint64_t bytes = accessed_bytes(LLVMGetModuleDataLayout(program->module), access);
     int64_t stride = 0;
     return bytes < 16 &&
-           can_merge_access(program, LLVMIsALoadInst(access), MIN(4 * (unsigned)bytes, 16), LLVMGetAlignment(access),
+           may_merge_access(program, LLVMIsALoadInst(access), MIN(4 * (unsigned)bytes, 16), LLVMGetAlignment(access),
                             LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(access)))) &&
            bridge_constant_stride(loop->runner, accessed_pointer(access), loop->blocks[0], &stride) &&
            (uint64_t)llabs(stride) == bytes;
@@ -72,5 +122,6 @@ static struct unroll_limits unroll_limits(const void *context, const struct loop
 void tune_bifrost_costs(struct cost_model *costs)
 {
     costs->unroll_limits = unroll_limits;
+    costs->can_merge_access = may_merge_access;
     costs->is_cheaper_induction = is_cheaper_induction;
 }

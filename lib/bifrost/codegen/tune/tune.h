@@ -6,7 +6,11 @@
 
 function_pass convert_ifs;
 function_pass promote_arrays;
+function_pass version_alignment;
+function_pass bypass_division;
 function_pass unpack_bytes;
+function_pass pack_lanes;
+function_pass merge_counters;
 function_pass rebuild_addresses;
 function_pass hoist_common;
 function_pass sink_displacements;
@@ -14,6 +18,10 @@ function_pass sink_displacements;
 extern const struct pass bifrost_passes[];
 extern const uint32_t bifrost_pass_count;
 
+// costs.c
 void tune_bifrost_costs(struct cost_model *costs);
+// About how many machine instructions these become.
+unsigned estimate_size(LLVMValueRef instruction);
+unsigned estimate_loop_size(const struct loop_summary *loop);
 
 #endif
