@@ -111,6 +111,7 @@ const struct option option_table[] = {
 
     SECTION(BOTH, "Device"),
     OPTION(ACLBI, "gpu", "NAME", SET_TEXT, SETS(gpu, "g31, g51, g52, g71, g72 or g76 (default: g52)")),
+    FLAG(ACLBI, "guard-image-writes", lower.guards_image_writes, "Drop a write_image that is outside the image"),
     FLAG(ACLBI, "cl-denorms-are-zero", bifrost.flush_subnormals, "Flush float subnormals to zero"),
     OPTION(ACLSPV, "spv-version", "1.0|1.1|1.2|1.3|1.4|1.5|1.6", SET_CHOICE,
            SETS(spirv.version, "SPIR-V version (default: 1.0, or 1.3 for subgroups)"),

@@ -70,6 +70,7 @@ struct lower_options {
     bool distinct_buffers;       // the host promises to pass no buffer twice
     bool uniform_work_groups;
     bool leaves_variables_unset; // -no-zero-allocas
+    bool guards_image_writes;    // -guard-image-writes
     uint32_t printf_buffer_size;
     unsigned thread_count;   // the most to use
     const char *print_after; // a pass name, "all", or null; the dump goes to `diagnostics`

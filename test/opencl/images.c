@@ -10,12 +10,12 @@ static const struct shape {
     const char *options;
     size_t size[3];
 } shapes[] = {
-    {CL_MEM_OBJECT_IMAGE1D, "-D T=image1d_t -D AT=x", {5, 1, 1}},
-    {CL_MEM_OBJECT_IMAGE1D_BUFFER, "-D T=image1d_buffer_t -D AT=x", {5, 1, 1}},
-    {CL_MEM_OBJECT_IMAGE1D_ARRAY, "-D T=image1d_array_t -D AT=(int2)(x,y)", {5, 3, 1}},
-    {CL_MEM_OBJECT_IMAGE2D, "-D T=image2d_t -D AT=(int2)(x,y)", {5, 3, 1}},
-    {CL_MEM_OBJECT_IMAGE2D_ARRAY, "-D T=image2d_array_t -D AT=(int4)(x,y,z,0)", {5, 3, 2}},
-    {CL_MEM_OBJECT_IMAGE3D, "-D T=image3d_t -D AT=(int4)(x,y,z,0)", {5, 3, 2}},
+    {CL_MEM_OBJECT_IMAGE1D, "-D T=image1d_t -D AT=x -D AXES=1", {5, 1, 1}},
+    {CL_MEM_OBJECT_IMAGE1D_BUFFER, "-D T=image1d_buffer_t -D AT=x -D AXES=1", {5, 1, 1}},
+    {CL_MEM_OBJECT_IMAGE1D_ARRAY, "-D T=image1d_array_t -D AT=(int2)(x,y) -D AXES=2", {5, 3, 1}},
+    {CL_MEM_OBJECT_IMAGE2D, "-D T=image2d_t -D AT=(int2)(x,y) -D AXES=2", {5, 3, 1}},
+    {CL_MEM_OBJECT_IMAGE2D_ARRAY, "-D T=image2d_array_t -D AT=(int4)(x,y,z,0) -D AXES=3", {5, 3, 2}},
+    {CL_MEM_OBJECT_IMAGE3D, "-D T=image3d_t -D AT=(int4)(x,y,z,0) -D AXES=3", {5, 3, 2}},
 };
 
 static cl_mem make_image(const struct shape *shape, const cl_image_format *format, cl_mem_flags flags, void *host)
@@ -53,7 +53,12 @@ static void test_shape(const struct shape *shape, cl_mem_flags flags)
     cl_kernel kernel = kernel_of(build("#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable\n"
                                        "kernel void k(read_only T in, write_only T out) {"
                                        "    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);"
-                                       "    write_imagei(out, AT, read_imagei(in, AT) * 2); }",
+                                       "    write_imagei(out, AT, read_imagei(in, AT) * 2);"
+                                       "    for (int i = 0; i < 2 * AXES; i++) {" // writes outside are dropped
+                                       "        int at[] = {get_global_id(0), get_global_id(1), get_global_id(2)};"
+                                       "        at[i / 2] = i % 2 ? get_global_size(i / 2) : -65536;"
+                                       "        x = at[0], y = at[1], z = at[2];"
+                                       "        write_imagei(out, AT, 0); } }",
                                        shape->options));
     SET(kernel, 0, cl_mem, in);
     SET(kernel, 1, cl_mem, out);

@@ -9,7 +9,7 @@ static void test_arguments(void)
               "kernel __attribute__((work_group_size_hint(2, 1, 1))) void k(global number *restrict out, int3 v,"
               "    pair p, local volatile int *scratch, constant int *table, global const int *absent) {"
               "    *scratch = v.z; *out = *scratch + p.c + p.l + *table + (absent ? 0 : 10000); }",
-              NULL));
+              "-cl-kernel-arg-info"));
     cl_mem out = buffer_of(NULL, 4);
     SET(kernel, 0, cl_mem, out);
     OK(clSetKernelArg(kernel, 1, sizeof(cl_int3), &(cl_int3){{0, 0, 1}}));
@@ -61,6 +61,7 @@ static void test_chosen_size(void)
     cl_kernel kernel = kernel_of(build("kernel void k(global int *p) { *p = get_local_size(0); }", NULL));
     cl_mem out = buffer_of(NULL, 4);
     SET(kernel, 0, cl_mem, out);
+    EXPECT_EQUAL(clGetKernelArgInfo(kernel, 0, CL_KERNEL_ARG_NAME, 0, NULL, NULL), CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
     OK(launch(queue, kernel, 960));
     EXPECT(read_int(queue, out, 0) >= 16 && 960 % read_int(queue, out, 0) == 0);
 }

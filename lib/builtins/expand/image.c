@@ -108,12 +108,33 @@ static LLVMValueRef expand_read(struct call *call)
     return reads_halves ? reinterpret(call, texel, call->result) : resize_float(call, texel, call->result);
 }
 
+static LLVMValueRef write_texel(struct call *call)
+{
+    return access_image(call, INTRINSIC_IMAGE_WRITE, call->arguments[1],
+                        resize_float(call, call->arguments[2], texel_type(call)), call->result);
+}
+
+static LLVMValueRef write_texel_if_inside(struct call *call)
+{
+    enum image_shape shape = call->types[0].image_shape;
+    LLVMValueRef is_inside = NULL;
+    for (unsigned i = 0; i < shapes[shape].axes + shapes[shape].is_array; i++) {
+        LLVMValueRef size = query(call, i < shapes[shape].axes ? IMAGE_WIDTH + i : IMAGE_LAYERS);
+        LLVMValueRef fits = compare(call, LLVMIntULT, get_lane(call, call->arguments[1], i), size);
+        is_inside = i ? operate(call, LLVMAnd, is_inside, fits) : fits;
+    }
+    LLVMBasicBlockRef after = begin_if(call, is_inside);
+    LLVMValueRef write = write_texel(call);
+    end_if(call, after);
+    return write;
+}
+
 static LLVMValueRef expand_write(struct call *call)
 {
     if (!is_texel(call, LLVMTypeOf(call->arguments[2])) || !is_coordinate(call, 1))
         return NULL;
-    return access_image(call, INTRINSIC_IMAGE_WRITE, call->arguments[1],
-                        resize_float(call, call->arguments[2], texel_type(call)), call->result);
+    return call->program->options.guards_image_writes ? expand_in_function(call, write_texel_if_inside)
+                                                      : write_texel(call);
 }
 
 static LLVMValueRef expand_query(struct call *call)

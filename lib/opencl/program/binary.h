@@ -11,6 +11,7 @@ enum build_flag {
     BUILD_EXACT_DIVISION = 1 << 1,
     BUILD_FAST_MATH = 1 << 2,
     BUILD_FLUSH_SUBNORMALS = 1 << 3,
+    BUILD_ARGUMENT_INFO = 1 << 4,
 };
 
 struct binary_kernel {

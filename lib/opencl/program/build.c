@@ -55,7 +55,7 @@ static const struct loaded_binary *binary_for(cl_program program, cl_device_id d
 // What any object needs, the result has. What relaxes, it has only if all allow it.
 static void take_objects(struct task *task, const cl_program *programs, cl_uint count)
 {
-    const unsigned needed = BUILD_NON_UNIFORM | BUILD_EXACT_DIVISION;
+    const unsigned needed = BUILD_NON_UNIFORM | BUILD_EXACT_DIVISION | BUILD_ARGUMENT_INFO;
     unsigned allowed = ~needed;
     struct compile_job *job = &task->job;
     struct aclc_file *objects = arena_array(&task->arena, struct aclc_file, count);

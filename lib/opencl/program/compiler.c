@@ -57,10 +57,13 @@ static void add_platform_words(struct compilation *compilation, struct build_opt
         add_word(compilation, options, "-x=ir");
     if (job->makes != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
         add_word(compilation, options, "-output-format=bc");
-    if (job->device->info->gpu)
-        add_word(compilation, options,
-                 job->options.flags & BUILD_NON_UNIFORM ? "-cl-arm-non-uniform-work-group-size"
-                                                        : "-cl-uniform-work-group-size");
+    if (!job->device->info->gpu)
+        return;
+    add_word(compilation, options,
+             job->options.flags & BUILD_NON_UNIFORM ? "-cl-arm-non-uniform-work-group-size"
+                                                    : "-cl-uniform-work-group-size");
+    // Vulkan drops such writes, as other platforms do, and FFmpeg relies on it.
+    add_word(compilation, options, "-guard-image-writes");
 }
 
 static bool has_failure(const struct binary_kernel *kernel)

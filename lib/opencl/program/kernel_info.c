@@ -44,6 +44,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
         return CL_INVALID_KERNEL;
     if (index >= kernel->signature->argument_count)
         return fail(kernel, CL_INVALID_ARG_INDEX, "kernel '%s' has no argument %u", kernel->signature->name, index);
+    if (!(program_first_executable(kernel->program)->flags & BUILD_ARGUMENT_INFO))
+        return fail(kernel, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
     const struct argument *argument = &kernel->signature->arguments[index];
     struct reply reply = {kernel, room, value, size};
     switch (query) {

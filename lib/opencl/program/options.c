@@ -97,6 +97,8 @@ bool build_options_parse(const char *text, bool is_link, struct build_options *o
             promises_uniform = true;
         } else if (!strcmp(word, "-cl-arm-non-uniform-work-group-size")) {
             options->flags |= BUILD_NON_UNIFORM;
+        } else if (!strcmp(word, "-cl-kernel-arg-info")) {
+            options->flags |= BUILD_ARGUMENT_INFO;
         } else if (is_link && !strcmp(word, "-create-library")) {
             options->creates_library = true;
         } else if (is_link && !strcmp(word, "-enable-link-options")) {

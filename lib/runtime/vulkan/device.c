@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysinfo.h>
+#include <unistd.h>
 
 bool vulkan_succeeded(struct call *call, VkResult result, const char *action)
 {
@@ -153,6 +154,9 @@ static void describe_memory(struct vulkan_device *device)
             info->memory_size = MAX(info->memory_size, device->memory.memoryHeaps[i].size);
     uint64_t largest = MIN(device->properties.maintenance3.maxMemoryAllocationSize, limits->maxStorageBufferRange);
     info->max_allocation = info->max_constant_size = MIN(largest, info->memory_size) & ~4095ull;
+    // Older lavapipes name a fixed 2 GiB, too little for hashcat, though each allocation comes from the host.
+    if (info->is_cpu)
+        info->memory_size = MAX(info->memory_size, (uint64_t)get_phys_pages() * (uint64_t)getpagesize() / 2);
     info->buffer_alignment =
         (uint32_t)MAX(MAX(limits->minStorageBufferOffsetAlignment, 128),
                       MAX(limits->minUniformBufferOffsetAlignment, limits->minTexelBufferOffsetAlignment));
