@@ -1,6 +1,8 @@
 // clGetDeviceInfo. Each function answers the queries of one type, and fails for the rest.
 #include "opencl/platform.h"
 
+#include "opencl/program/il.h"
+
 #include <stdio.h>
 
 cl_device_type device_type(cl_device_id device)
@@ -177,7 +179,7 @@ static const char *find_text(const struct device_info *info, cl_device_info quer
     case CL_DEVICE_VERSION: return OPENCL_VERSION_TEXT;
     case CL_DEVICE_OPENCL_C_VERSION: return "OpenCL C 1.2 aclc"; // the last that all of its features are present for
     case CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: return "v0000-01-01-00"; // none
-    case CL_DEVICE_IL_VERSION:
+    case CL_DEVICE_IL_VERSION: return il_translator() ? "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2" : "";
     case CL_DEVICE_BUILT_IN_KERNELS: return "";
     default: return NULL;
     }
@@ -189,6 +191,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
                                                 {CL_MAKE_VERSION(1, 1, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(1, 2, 0), "OpenCL C"},
                                                 {CL_MAKE_VERSION(3, 0, 0), "OpenCL C"}};
+    static const cl_name_version ils[] = {{CL_MAKE_VERSION(1, 0, 0), "SPIR-V"},
+                                          {CL_MAKE_VERSION(1, 1, 0), "SPIR-V"},
+                                          {CL_MAKE_VERSION(1, 2, 0), "SPIR-V"}};
     if (!handle_is(device, HANDLE_DEVICE))
         return CL_INVALID_DEVICE;
     const struct device_info *info = device->info;
@@ -209,7 +214,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply_extensions(reply, device, EXTENSION_VERSIONS);
     case CL_DEVICE_OPENCL_C_FEATURES: return reply_extensions(reply, device, FEATURE_VERSIONS);
     case CL_DEVICE_OPENCL_C_ALL_VERSIONS: return reply_bytes(reply, languages, sizeof languages);
-    case CL_DEVICE_ILS_WITH_VERSION:
+    case CL_DEVICE_ILS_WITH_VERSION: return reply_bytes(reply, ils, il_translator() ? sizeof ils : 0);
     case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: return reply_bytes(reply, NULL, 0);
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:

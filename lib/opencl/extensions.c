@@ -1,11 +1,13 @@
 // The extensions and OpenCL C features that a device reports: the compiler's that it can run, and the platform's own.
 #include "interface/features.h"
 #include "opencl/platform.h"
+#include "opencl/program/il.h"
 
 #include <stdio.h>
 #include <string.h>
 
-const char *const platform_extensions[] = {
+static const char *const own_extensions[] = {
+    "cl_khr_il_program", // first, so that it can be left out
     "cl_khr_icd",
     "cl_khr_create_command_queue",
     "cl_khr_extended_versioning",
@@ -15,7 +17,12 @@ const char *const platform_extensions[] = {
     NULL,
 };
 
-enum { MOST_NAMES = LANGUAGE_FEATURE_COUNT + COUNT_OF(platform_extensions) };
+enum { MOST_NAMES = LANGUAGE_FEATURE_COUNT + COUNT_OF(own_extensions) };
+
+const char *const *platform_extensions(void)
+{
+    return own_extensions + !il_translator();
+}
 
 unsigned device_abilities(cl_device_id device)
 {
@@ -39,7 +46,7 @@ cl_int reply_extensions(struct reply reply, cl_device_id device, enum extension_
     cl_name_version entries[MOST_NAMES];
     size_t count = 0;
     bool wants_features = list == FEATURE_VERSIONS;
-    for (const char *const *name = platform_extensions; *name && !wants_features; name++)
+    for (const char *const *name = platform_extensions(); *name && !wants_features; name++)
         entries[count++] = with_version(*name, false);
     for (size_t i = 0; device && i < LANGUAGE_FEATURE_COUNT; i++) {
         const struct language_feature *feature = &language_features[i];

@@ -147,6 +147,7 @@ void *clGetExtensionFunctionAddress(const char *name)
         {"clIcdGetPlatformIDsKHR", (void *)clIcdGetPlatformIDsKHR},
         {"clGetPlatformInfo", (void *)clGetPlatformInfo}, // Debian's loader asks for it this way
         {"clCreateCommandQueueWithPropertiesKHR", (void *)clCreateCommandQueueWithProperties},
+        {"clCreateProgramWithILKHR", (void *)clCreateProgramWithIL},
         {"clGetKernelSubGroupInfoKHR", (void *)clGetKernelSubGroupInfo},
     };
     for (size_t i = 0; name && i < COUNT_OF(functions); i++)

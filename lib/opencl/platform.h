@@ -49,7 +49,7 @@ unsigned device_abilities(cl_device_id device);
 enum extension_list { EXTENSION_NAMES, EXTENSION_VERSIONS, FEATURE_VERSIONS };
 cl_int reply_extensions(struct reply reply, cl_device_id device, enum extension_list list);
 // Those that the compiler knows nothing of, with null at the end.
-extern const char *const platform_extensions[];
+const char *const *platform_extensions(void);
 
 // The queue for the copies that no application enqueued, or null.
 struct device_queue *context_transfer_queue(cl_context context, unsigned position, struct device_error *error);

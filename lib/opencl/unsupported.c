@@ -49,18 +49,6 @@ cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info query, size_t room, void *value, 
     return lacks(pipe, HANDLE_MEMORY, CL_INVALID_MEM_OBJECT, "pipes");
 }
 
-// Programs
-
-cl_program clCreateProgramWithIL(cl_context context, const void *il, size_t size, cl_int *code_out)
-{
-    return return_object(NULL, CONTEXT_LACKS("SPIR-V input"), code_out);
-}
-
-cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t size, const void *value)
-{
-    return lacks(program, HANDLE_PROGRAM, CL_INVALID_PROGRAM, "SPIR-V input");
-}
-
 cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *notify)(cl_program, void *), void *user)
 {
     return lacks(program, HANDLE_PROGRAM, CL_INVALID_PROGRAM, "program-scope destructors");

@@ -34,11 +34,13 @@ static void test_macros(void)
     for (size_t i = 0; i < LANGUAGE_FEATURE_COUNT; i++)
         add_check(source, language_features[i].name);
     for (char *name = strtok(QUERY_TEXT(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS), " "); name;
-         name = strtok(NULL, " "))
+         name = strtok(NULL, " ")) {
         add_check(source, name);
+        sprintf(strchr(source, 0), "#pragma OPENCL EXTENSION %s : enable\n", name);
+    }
     EXPECT(is_listed(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_image2d_from_buffer"));
     EXPECT_EQUAL(is_listed(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_fp64"), ASK(cl_ulong, DOUBLE_FP_CONFIG) != 0);
-    OK(clReleaseProgram(build(source, "-cl-std=CL3.0")));
+    OK(clReleaseProgram(build(source, "-cl-std=CL3.0 -Werror")));
 }
 
 static int evaluate(const char *expression)

@@ -92,6 +92,25 @@ static void take_source(struct task *task)
     task->job.header_count = request->other_count;
 }
 
+static void take_il(struct task *task)
+{
+    cl_program program = task->request->program;
+    struct aclc_file *module = arena_new(&task->arena, struct aclc_file);
+    void *words = arena_allocate(&task->arena, program->specialised_size);
+    pthread_mutex_lock(&program->lock);
+    *module = (struct aclc_file){"<SPIR-V>", memcpy(words, program->specialised, program->specialised_size),
+                                 program->specialised_size};
+    pthread_mutex_unlock(&program->lock);
+    task->job.links = task->job.has_il = true;
+    task->job.inputs = module;
+    task->job.input_count = 1;
+}
+
+static bool can_be_compiled(cl_program program)
+{
+    return program->source || program->il;
+}
+
 static void run_task(void *subject)
 {
     struct task *task = subject;
@@ -99,7 +118,9 @@ static void run_task(void *subject)
     cl_program program = request->program;
     struct compile_job *job = &task->job;
     *job = (struct compile_job){.context = program->handle.context, .device = program->devices[task->position]};
-    if (!build_options_parse(request->options, request->step == STEP_LINK, &job->options, &task->log)) {
+    // SPIR-V has the rules of the newest language, such as non-uniform groups.
+    const char *options = arena_printf(&task->arena, "%s%s", program->il ? "-cl-std=CL3.0 " : "", request->options);
+    if (!build_options_parse(options, request->step == STEP_LINK, &job->options, &task->log)) {
         task->status = COMPILE_BAD_OPTIONS;
         return;
     }
@@ -110,6 +131,8 @@ static void run_task(void *subject)
         take_objects(task, request->others, request->other_count);
     else if (program->source)
         take_source(task);
+    else if (program->il)
+        take_il(task);
     else if (is_linkable(program->builds[task->position].binary))
         take_objects(task, &program, 1);
     else
@@ -153,7 +176,7 @@ static cl_int build_for_device(const struct request *request, unsigned position)
 
     pthread_mutex_lock(&program->lock);
     struct build *build = &program->builds[position], old = *build;
-    bool keeps_binary = !binary && !program->source;
+    bool keeps_binary = !binary && !can_be_compiled(program);
     *build = (struct build){code ? CL_BUILD_ERROR : CL_BUILD_SUCCESS, strdup(request->options), log,
                             keeps_binary ? old.binary : binary};
     if (code)
@@ -234,7 +257,7 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *d
         if (!handle_is(headers[i], HANDLE_PROGRAM) || !headers[i]->source || !header_names[i])
             return fail(program, header_names[i] ? CL_INVALID_PROGRAM : CL_INVALID_VALUE,
                         "header %u has no source, or no name", i);
-    if (!program->source)
+    if (!can_be_compiled(program))
         return fail(program, CL_INVALID_OPERATION, "the program has no source to compile");
     return run_request(&(struct request){STEP_COMPILE, program, options, headers, header_names, header_count}, chosen,
                        notify, user);

@@ -5,6 +5,7 @@
 #include "compile/details.h"
 #include "interface/features.h"
 #include "opencl/program/cache.h"
+#include "opencl/program/il.h"
 #include "support/abandon.h"
 
 #include <string.h>
@@ -44,7 +45,7 @@ static void add_platform_words(struct compilation *compilation, struct build_opt
     struct arena *arena = compilation->arena;
     add_word(compilation, options, "-U=__OPENCL_VERSION__");
     add_word(compilation, options, "-D=__OPENCL_VERSION__=300");
-    for (const char *const *name = platform_extensions; *name; name++)
+    for (const char *const *name = platform_extensions(); *name; name++)
         add_word(compilation, options, arena_printf(arena, "-D=%s=1", *name));
     for (size_t i = 0; i < LANGUAGE_FEATURE_COUNT; i++)
         if (language_features[i].needs & ~device_abilities(job->device))
@@ -118,6 +119,7 @@ static struct digest make_key(const struct compilation *compilation)
     record_put_number(&text, compilation->binary.type);
     record_put_number(&text, compilation->binary.flags);
     record_put_text(&text, request->options);
+    record_put_text(&text, compilation->job->has_il ? il_translator() : NULL);
     put_files(&text, request->sources, request->source_count);
     put_files(&text, request->headers, request->header_count);
     for (size_t i = 0; i < request->argument_count; i++)
@@ -252,6 +254,8 @@ enum compile_status compile_program(const struct compile_job *job, struct bytes 
     struct attempts attempts = {&compilation, .key = make_key(&compilation), .file = file, .status = COMPILE_FAILED};
     if (load_from_cache(&compilation, attempts.key, file))
         return COMPILE_SUCCEEDED;
+    if (job->has_il && !il_translate(job->inputs, log))
+        return COMPILE_FAILED;
     if (!(attempts.compiler = libaclc_open(log)))
         return COMPILE_NO_COMPILER;
     char message[ABANDON_MESSAGE_SIZE];

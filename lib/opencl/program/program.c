@@ -13,6 +13,8 @@ static void destroy_program(void *object)
         loaded_binary_free(program->builds[i].binary);
     }
     free(program->source);
+    free(program->il);
+    free(program->specialised);
     pthread_mutex_destroy(&program->lock);
 }
 
@@ -185,7 +187,7 @@ static cl_int reply_about_program(struct reply reply, cl_program program, cl_pro
     case CL_PROGRAM_NUM_DEVICES: return reply_value(reply, cl_uint, program->device_count);
     case CL_PROGRAM_DEVICES: return reply_bytes(reply, program->devices, program->device_count * sizeof(cl_device_id));
     case CL_PROGRAM_SOURCE: return reply_bytes(reply, program->source ? program->source : "", program->source_size + 1);
-    case CL_PROGRAM_IL: return reply_bytes(reply, NULL, 0);
+    case CL_PROGRAM_IL: return reply_bytes(reply, program->il, program->il_size);
     case CL_PROGRAM_BINARY_SIZES:
         for (cl_uint i = 0; i < program->device_count; i++)
             sizes[i] = program->builds[i].binary ? program->builds[i].binary->file.size : 0;

@@ -28,11 +28,15 @@ struct _cl_program {
     struct handle handle;
     char *source; // null unless it was made from source
     size_t source_size;
+    uint32_t *il; // null unless it was made from SPIR-V
+    size_t il_size;
     bool is_linked; // by clLinkProgram, so it cannot be built again
     cl_device_id devices[MOST_DEVICES];
     cl_uint device_count;
 
-    pthread_mutex_t lock; // guards the rest. While there are kernels, none of it changes.
+    pthread_mutex_t lock;  // guards the rest. While there are kernels, no build changes.
+    uint32_t *specialised; // the SPIR-V to build; its constants may be set at any time
+    size_t specialised_size;
     unsigned kernel_count;
     struct build builds[MOST_DEVICES];
 };
