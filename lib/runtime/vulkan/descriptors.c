@@ -12,16 +12,14 @@ static bool is_uniform(const struct item *item)
 
 // These return null, or what is wrong. The reflection names an image's type only under -cl-kernel-arg-info, so the
 // code's declarations are asked too.
-static const char *check_image(struct arena *arena, const struct item *item, const struct argument *parameter,
-                               const struct vulkan_image *image)
+static const char *check_image(struct arena *arena, const struct item *item, const struct vulkan_image *image)
 {
     enum image_shape shape = image->base.description.shape;
     bool takes_buffer = item->route == ROUTE_UNIFORM_TEXELS || item->route == ROUTE_STORAGE_TEXELS;
     if (takes_buffer != (shape == IMAGE_1D_BUFFER) || (item->image_shapes && !(item->image_shapes >> shape & 1)))
         return arena_printf(arena, "does not take an %s", image_type_name(shape));
-    enum image_access access = parameter->image_access;
-    if (access == IMAGE_WRITE_ONLY && !parameter->type_name && item->is_read)
-        access = IMAGE_READ_WRITE;
+    bool is_storage = item->route == ROUTE_STORAGE_IMAGE || item->route == ROUTE_STORAGE_TEXELS;
+    enum image_access access = !is_storage ? IMAGE_READ_ONLY : item->is_read ? IMAGE_READ_WRITE : IMAGE_WRITE_ONLY;
     VkFormatFeatureFlags2 missing = vulkan_image_uses(shape, access) & ~image->uses;
     if (!missing)
         return NULL;
@@ -50,8 +48,7 @@ static const char *check_item(struct arena *arena, const struct checked_launch *
         return check_range(arena, device, item, MAX(item->data.size, item->offset + item->size));
     const struct launch_argument *argument = &launch->launch.arguments[item->argument];
     if (argument->image)
-        return check_image(arena, item, &launch->kernel->signature.arguments[item->argument],
-                           (struct vulkan_image *)argument->image);
+        return check_image(arena, item, (struct vulkan_image *)argument->image);
     if (argument->memory)
         return check_range(arena, device, item, argument->size);
     return device->features.robustness.nullDescriptor

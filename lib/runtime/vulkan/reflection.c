@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { STORAGE_IMAGE = 2 }; // the Sampled operand of an image type
 enum { HEADER_WORDS = 5, LARGEST_ID = 0x3fffff, MOST_ARGUMENTS = 1 << 16, LARGEST_BLOCK = 1 << 24 };
 enum {
     REFLECT_KERNEL = 1,
@@ -85,6 +84,7 @@ struct reader {
     struct definition *definitions, nowhere;
     uint32_t id_bound, word_count, parameter_total, reflection_set;
     VECTOR(struct resource) resources;
+    bool reads_storage_images;
     const char *fault; // the first thing found wrong
 };
 
@@ -407,7 +407,7 @@ static void read_variable(struct reader *reader, const uint32_t *instruction)
         return;
     const uint32_t *type = definition_at(reader, follow(reader, instruction, 1, SpvOpTypePointer), 3)->words;
     unsigned image_shapes = opcode_of(type) == SpvOpTypeImage ? 1u << image_shape_of(reader, type) : 0;
-    bool is_read = image_shapes && word_at(reader, type, 7) == STORAGE_IMAGE && !variable->is_unreadable;
+    bool is_read = image_shapes && reader->reads_storage_images && !variable->is_unreadable;
     vector_push(reader->arena, &reader->resources,
                 (struct resource){variable->set - 1, variable->binding - 1, image_shapes, is_read, false});
 }
@@ -420,6 +420,8 @@ static void read_instruction(struct reader *reader, const uint32_t *instruction)
     case SpvOpCapability:
         vector_push(reader->arena, &reflection->capabilities, word_at(reader, instruction, 1));
         reflection->has_subgroups |= vector_last(&reflection->capabilities) == SpvCapabilityGroupNonUniform;
+        reader->reads_storage_images |=
+            vector_last(&reflection->capabilities) == SpvCapabilityStorageImageReadWithoutFormat;
         break;
     case SpvOpExtension: vector_push(reader->arena, &reflection->extensions, text_at(reader, instruction, 1)); break;
     case SpvOpExtInstImport:

@@ -54,7 +54,7 @@ struct item {
     uint32_t number_count;
     struct bytes data;     // the first contents of constants and variables
     unsigned image_shapes; // if not 0, bit n is set when the module declares shape n on this binding
-    bool is_read;          // of a storage image
+    bool is_read;          // of a storage image: the module may read it
     uint32_t slot;         // for the user of the reflection
 };
 
