@@ -3,14 +3,11 @@
 include(CMakePackageConfigHelpers)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/aclc)
-set(programs aclspv aclbi-dis aclrun)
 
-install(TARGETS aclc aclc-mali ${programs} EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
-# The OpenCL loader looks in /etc/OpenCL/vendors, and finds the library named there as the dynamic linker would.
-install(TARGETS aclc-opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
-file(GENERATE OUTPUT installed.icd CONTENT "$<TARGET_FILE_NAME:aclc-opencl>\n")
-install(FILES ${PROJECT_BINARY_DIR}/installed.icd DESTINATION etc/OpenCL/vendors RENAME aclc.icd)
+install(TARGETS aclc-mali aclbi-dis EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+if(ACLC_WITH_ACLRUN)
+  install(TARGETS aclrun EXPORT aclc-targets)
+endif()
 install(DIRECTORY include/aclc TYPE INCLUDE)
 # Laid out as in the repository, so that the paths and links in them hold.
 install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
@@ -20,6 +17,18 @@ install(EXPORT aclc-targets NAMESPACE aclc:: DESTINATION ${package_dir})
 write_basic_package_version_file(aclc-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/package/aclc-config.cmake cmake/package/AclcKernels.cmake
   ${PROJECT_BINARY_DIR}/aclc-config-version.cmake DESTINATION ${package_dir})
+
+# The rest is for the whole toolchain.
+if(ACLC_RUNTIME_ONLY)
+  return()
+endif()
+
+install(TARGETS aclc aclspv EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
+# The OpenCL loader looks in /etc/OpenCL/vendors, and finds the library named there as the dynamic linker would.
+install(TARGETS aclc-opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
+file(GENERATE OUTPUT installed.icd CONTENT "$<TARGET_FILE_NAME:aclc-opencl>\n")
+install(FILES ${PROJECT_BINARY_DIR}/installed.icd DESTINATION etc/OpenCL/vendors RENAME aclc.icd)
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(cmake/package/aclc.pc.in aclc.pc @ONLY)

@@ -32,6 +32,7 @@ struct device *device_search_add(struct device_search *search, const struct devi
 void device_search_drop(struct device_search *search)
 {
     device_release(search->devices[--search->count]);
+    search->devices[search->count] = NULL;
 }
 
 bool device_search_wants(const struct device_search *search, uint32_t index)

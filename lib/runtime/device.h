@@ -108,7 +108,8 @@ enum compile_need {
     NEED_64_BIT_POINTERS = 1 << 2,
     NEED_DEVICE_ADDRESSES = 1 << 3, // these imply 64-bit pointers, and need has_device_addresses
     NEED_OWN_FLOAT_MODES = 1 << 4,  // the user's options choose the float types, rounding or subnormals
-    NEED_COMBINATIONS = 1 << 5
+    NEED_DISTINCT_BUFFERS = 1 << 5, // a promise: no launch will reach one buffer in two ways
+    NEED_COMBINATIONS = 1 << 6
 };
 
 // The options that compile for all that the device offers and nothing that it lacks, to go before the user's.
@@ -277,5 +278,7 @@ void queue_flush(struct device_queue *queue);
 // Returns once the commands up to `fence` have completed and notified. If the queue's thread is idle, the caller runs
 // them itself, so a wait with no flush before it costs no thread switch.
 void queue_wait(struct device_queue *queue, uint64_t fence);
+// Pushes a command and waits for it. If it is null, having failed to be made, `error` is left as it is.
+bool queue_run(struct device_queue *queue, struct device_command *command, struct device_error *error);
 
 #endif

@@ -36,7 +36,7 @@ uint32_t devices_open(const char *choice, const struct device_settings *settings
         count += open_item(item, (struct device_search){settings, NULL, devices + count, 0, most - count}, &reason);
         if (reason.status) {
             error->status = reason.status;
-            strncat(error->text, reason.text, sizeof error->text - 1 - said);
+            *stpncpy(error->text + said, reason.text, sizeof error->text - 1 - said) = 0;
         }
     }
     return count;

@@ -5,6 +5,7 @@
 #include "support/numbers.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -317,6 +318,20 @@ void queue_wait(struct device_queue *queue, uint64_t fence)
     if (queue->is_released && !queue->has_thread)
         run_until(queue, queue->pushed);
     leave(queue);
+}
+
+static void keep_error(void *context, const struct outcome *outcome)
+{
+    struct device_error *error = context;
+    error->status = outcome->status;
+    snprintf(error->text, sizeof error->text, "%s", outcome->error);
+}
+
+bool queue_run(struct device_queue *queue, struct device_command *command, struct device_error *error)
+{
+    if (command)
+        queue_wait(queue, queue_push(queue, command, &(struct completion){keep_error, error, false}));
+    return command && !error->status;
 }
 
 void queue_flush(struct device_queue *queue)

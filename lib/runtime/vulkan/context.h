@@ -5,7 +5,7 @@
 //   options.c   compiler options that suit them       launch.c       checks and records a launch
 //   memory.c    buffers, cut from large blocks        descriptors.c  binds its arguments
 //   images.c    images and samplers                   transfers.c    records copies and fills
-//                                                     batch.c        submits and times what was recorded
+//   fusion.c    whether the driver fuses fma          batch.c        submits and times what was recorded
 #ifndef ACLC_RUNTIME_VULKAN_CONTEXT_H
 #define ACLC_RUNTIME_VULKAN_CONTEXT_H
 
@@ -88,6 +88,8 @@ enum vulkan_heap {
     HEAP_COUNT
 };
 
+enum fusion { FUSION_UNKNOWN, FUSES, SPLITS };
+
 struct vulkan_device {
     struct device base;
     struct vulkan_instance *instance;
@@ -102,6 +104,8 @@ struct vulkan_device {
     uint32_t queue_family;
     uint32_t timestamp_bits; // 0 if the queue has no clock
     bool has_format_flags2;
+    bool is_old_lavapipe;
+    _Atomic enum fusion fusion;
 
     // From vulkan_start() on.
     atomic_bool is_started;
@@ -238,6 +242,13 @@ bool vulkan_start(struct call *call, struct vulkan_device *device);
 void vulkan_query_features(struct call *call, struct vulkan_device *device);
 bool vulkan_has_extension(const struct vulkan_device *device, const char *name, uint32_t core_version);
 bool vulkan_check_module(struct call *call, const struct vulkan_program *program, bool is_trusted);
+
+// spirv_tools.c
+bool vulkan_validate(struct call *call, const struct vulkan_program *program);
+struct bytes vulkan_assemble(struct arena *arena, const char *text); // empty if that fails
+
+// fusion.c. It may run a kernel, so no lock may be held.
+bool vulkan_fuses(struct call *call, struct vulkan_device *device);
 
 // options.c
 void vulkan_describe_floats(struct vulkan_device *device);

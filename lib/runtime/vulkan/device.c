@@ -121,6 +121,9 @@ static const char *vendor_name(uint32_t id)
     }
 }
 
+// Lavapipe 22.3 gets some loops wrong and 26.2 does not. Those between have not been tried.
+enum { FIRST_SOUND_LAVAPIPE = 26 };
+
 static void describe_driver(struct vulkan_device *device, uint32_t index)
 {
     const VkPhysicalDeviceProperties *core = &device->properties.core.properties;
@@ -137,8 +140,12 @@ static void describe_driver(struct vulkan_device *device, uint32_t index)
     for (unsigned i = 0; i < VK_UUID_SIZE; i++)
         bytes_printf(&identity, "%02x", core->pipelineCacheUUID[i]);
     info->identity = bytes_text(&identity);
-    if (driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && !strncmp(driver->driverInfo, "Mesa 22.", strlen("Mesa 22.")))
-        info->caution = "this driver, lavapipe 22, stops loops after 65,536 turns without a word; lavapipe 26 does not";
+    // Its driverVersion was then always 1, so Mesa's is read from the text.
+    unsigned long mesa = strtoul(driver->driverInfo + strcspn(driver->driverInfo, "0123456789"), NULL, 10);
+    device->is_old_lavapipe = driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && mesa < FIRST_SOUND_LAVAPIPE;
+    if (device->is_old_lavapipe)
+        info->caution =
+            "this old lavapipe driver may stop loops after 65,536 turns, without a word; lavapipe 26 does not";
     info->is_cpu = core->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     info->compute_units = info->is_cpu ? (uint32_t)get_nprocs() : 1; // core Vulkan does not say
     info->timer_resolution_ns = (uint32_t)MAX(device->limits->timestampPeriod, 1);

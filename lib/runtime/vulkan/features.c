@@ -5,7 +5,6 @@
 
 #include "support/numbers.h"
 
-#include <spirv-tools/libspirv.h>
 #include <spirv/unified1/spirv.h>
 #include <string.h>
 
@@ -224,28 +223,6 @@ static void check_float_control(const struct module_check *check, const struct f
                                  : ""));
 }
 
-static bool validate(const struct module_check *check)
-{
-    const struct vulkan_device *device = check->device;
-    spv_context context = spvContextCreate(device->version >= VK_API_VERSION_1_3   ? SPV_ENV_VULKAN_1_3
-                                           : device->version >= VK_API_VERSION_1_2 ? SPV_ENV_VULKAN_1_2
-                                                                                   : SPV_ENV_VULKAN_1_1);
-    spv_validator_options options = spvValidatorOptionsCreate();
-    spvValidatorOptionsSetUniformBufferStandardLayout(options, device->features.layout.uniformBufferStandardLayout);
-    spvValidatorOptionsSetAllowLocalSizeId(options, device->features.maintenance4.maintenance4);
-    spvValidatorOptionsSetFriendlyNames(options, false);
-    spv_const_binary_t binary = {check->program->words, check->program->word_count};
-    spv_diagnostic diagnostic = NULL;
-    bool is_valid = spvValidateWithOptions(context, options, &binary, &diagnostic) == SPV_SUCCESS;
-    if (!is_valid)
-        report_error_at(&check->call->diagnostics, (struct location){.file = check->program->base.name},
-                        "invalid SPIR-V: %s", diagnostic ? diagnostic->error : "no reason given");
-    spvDiagnosticDestroy(diagnostic);
-    spvValidatorOptionsDestroy(options);
-    spvContextDestroy(context);
-    return is_valid;
-}
-
 bool vulkan_check_module(struct call *call, const struct vulkan_program *program, bool is_trusted)
 {
     const struct vulkan_device *device = vulkan_device_of(program->base.device);
@@ -265,5 +242,5 @@ bool vulkan_check_module(struct call *call, const struct vulkan_program *program
     vector_for_each (control, &reflection->float_controls)
         if (!call->diagnostics.error_count) // each kernel repeats them
             check_float_control(&check, control);
-    return !call->diagnostics.error_count && (is_trusted || validate(&check));
+    return !call->diagnostics.error_count && (is_trusted || vulkan_validate(call, program));
 }

@@ -93,11 +93,11 @@ static void add_storage_options(const struct vulkan_device *device, struct bytes
     const VkPhysicalDevice8BitStorageFeatures *bytes = &device->features.storage8;
     const VkPhysicalDevice16BitStorageFeatures *shorts = &device->features.storage16;
     add_list(options, " -no-8bit-storage=",
-             !bytes->storageBuffer8BitAccess | !bytes->uniformAndStorageBuffer8BitAccess << 1 |
+             (!bytes->storageBuffer8BitAccess) | !bytes->uniformAndStorageBuffer8BitAccess << 1 |
                  !bytes->storagePushConstant8 << 2,
              places);
     add_list(options, " -no-16bit-storage=",
-             !shorts->storageBuffer16BitAccess | !shorts->uniformAndStorageBuffer16BitAccess << 1 |
+             (!shorts->storageBuffer16BitAccess) | !shorts->uniformAndStorageBuffer16BitAccess << 1 |
                  !shorts->storagePushConstant16 << 2,
              places);
     bytes_printf(options, "%s%s -max-pushconstant-size=%u -max-ubo-size=%u -max-module-constants=%d",
@@ -112,13 +112,17 @@ bool vulkan_add_compiler_options(struct call *call, struct device *base, unsigne
     struct vulkan_device *device = vulkan_device_of(base);
     if (needs & NEED_DEVICE_ADDRESSES && !base->info.has_device_addresses)
         return report_error(&call->diagnostics, "%s has no device addresses", base->info.name);
-    // A launch that does pass one buffer twice gets the module without those decorations.
-    bytes_printf(options, "-cl-kernel-arg-info -decorate-distinct-buffers%s%s%s%s%s",
+    // Without the promise, a launch that does pass one buffer twice gets the module less its decorations. With device
+    // addresses no host can make it, since a kernel may find a buffer's address in memory.
+    bool are_distinct = needs & NEED_DISTINCT_BUFFERS && !(needs & NEED_DEVICE_ADDRESSES);
+    bytes_printf(options, "-cl-kernel-arg-info -%sdistinct-buffers%s%s%s%s%s", are_distinct ? "" : "decorate-",
                  needs & NEED_NON_UNIFORM ? " -cl-arm-non-uniform-work-group-size" : "",
                  needs & NEED_OFFSET ? " -global-offset-push-constant" : "",
                  needs & (NEED_64_BIT_POINTERS | NEED_DEVICE_ADDRESSES) ? " -arch=spir64" : "",
                  needs & NEED_DEVICE_ADDRESSES ? " -physical-storage-buffers" : "",
                  base->info.has_dot_product ? " -cl-arm-integer-dot-product" : "");
+    bytes_printf(options, "%s%s", device->is_old_lavapipe ? "" : " -hack-loop-results=0",
+                 vulkan_fuses(call, device) ? " -use-native-builtins=fma" : "");
     add_storage_options(device, options);
     add_float_options(device, needs, options);
     return true;
