@@ -37,6 +37,11 @@ if sysroot:
 environment["VK_ICD_FILENAMES"] = os.environ.get(
     "VK_ICD_FILENAMES", os.pathsep.join(glob.glob(f"{sysroot}/usr/share/vulkan/icd.d/lvp_icd*.json")))
 
+stand_in = build / "test" / "bin" / "panfrost-stand-in.so"
+config.substitutions.append(("%stand-in", f"env LD_PRELOAD={stand_in}"))
+if stand_in.exists():
+    config.available_features.add("panfrost-stand-in")
+
 if "ACLC_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
     # A finding must not pass for the exit status 1 that a test expects. One test preloads a library. Vulkan drivers
     # leak, and compile/api.c checks that we do not.

@@ -132,12 +132,8 @@ static bool settle_bifrost(struct options *options, struct diagnostics *diagnost
 {
     options->bifrost.line_tables = options->frontend.line_tables;
     options->bifrost.gpu = bi_gpu_named(options->gpu);
-    if (options->bifrost.gpu)
-        return true;
-    struct bytes names = {.arena = diagnostics->text.arena};
-    for (unsigned i = 0; i < BI_GPU_COUNT; i++)
-        bytes_printf(&names, "%s%s", i ? ", " : "", bi_gpus[i].name);
-    return report_error(diagnostics, "unknown GPU '%s'; choose from %s", options->gpu, bytes_text(&names));
+    return options->bifrost.gpu ||
+           report_error(diagnostics, "%s", bi_explain_unknown_gpu(diagnostics->text.arena, options->gpu));
 }
 
 static void settle_lowering(struct options *options, struct arena *arena)

@@ -62,6 +62,7 @@ struct command {
     const char *path, *build_options;
     struct device_choice devices[2]; // the second is what the first is compared with
     bool has_device, compares, lists_devices, prints, shows_stats, shows_profile, shows_help, shows_version;
+    bool tests_itself, tries_unproven;
     uint32_t repeat_count; // 0 when no timing is wanted
     uint32_t ulp_tolerance, table_error, tuple_limit;
     VECTOR(struct step) steps;
@@ -97,8 +98,8 @@ uint32_t open_system_opencl(const char *detail, struct device **devices, uint32_
 
 // program.c
 // Returns how many, having filled `error` if that is none.
-uint32_t open_devices(const struct command *command, struct device_choice choice, struct device **devices,
-                      uint32_t most, struct device_error *error);
+uint32_t open_devices(struct arena *arena, struct device_choice choice, const struct device_settings *settings,
+                      struct device **devices, uint32_t most, struct device_error *error);
 // Adds the device layer's text to the command's messages. Returns false.
 bool pass_on(struct command *command, const char *text);
 // Reads the program's file, and settles which device runs it.
@@ -110,14 +111,22 @@ struct loaded_program {
     uint32_t kernel_count;
 };
 
+// What the launches call for, as a set of compile_need, so that source runs with no flag from the user.
+unsigned needs_of(const struct command *command, enum device_kind kind);
 // Compiles OpenCL C first, unless the device does that itself.
-bool load_program(struct command *command, struct device *device, const struct program_source *source,
+bool load_program(struct command *command, struct device *device, const struct program_source *source, unsigned needs,
                   struct loaded_program *loaded);
 
 // launches.c. Runs every step, and leaves the results in the output storages.
 bool run_steps(struct command *command, struct device_choice choice, const struct program_source *source);
 
-// report.c. These write to standard output.
+// self_test/. Prints a report, and returns whether no check failed.
+bool run_self_test(struct command *command);
+
+// report.c
+// The first line of an error, without "error: ".
+const char *reason_in(struct arena *arena, const char *text);
+// These write to standard output.
 void list_devices(const struct command *command);
 void print_storage(struct arena *arena, const struct storage *storage);
 // Returns whether the storage, as the first device left it, agrees with the second device's `other`.

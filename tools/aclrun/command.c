@@ -27,6 +27,8 @@ const char usage[] = "Usage: aclrun FILE [OPTION...] --global X[,Y[,Z]] ARG... [
                      "  --tuple-limit N     stop the simulator after N tuples in one work-group\n"
                      "  --table-error N     move the simulator's table results by up to N ulp\n"
                      "  --list-devices      list the devices of this machine\n"
+                     "  --self-test         with no FILE: check a device against known answers\n"
+                     "  --unproven          with --self-test: also try the Bifrost forms that aclbi avoids\n"
                      "\n"
                      "What is shown:\n"
                      "  --print             the contents of the output buffers\n"
@@ -60,7 +62,8 @@ static const struct option options[] = {
     {"repeat", required_argument, NULL, 'r'},      {"stats", no_argument, NULL, 'S'},
     {"profile", no_argument, NULL, 'P'},           {"help", no_argument, NULL, 'h'},
     {"version", no_argument, NULL, 'V'},           {"table-error", required_argument, NULL, 'e'},
-    {"tuple-limit", required_argument, NULL, 'T'}, {0},
+    {"tuple-limit", required_argument, NULL, 'T'}, {"self-test", no_argument, NULL, 'E'},
+    {"unproven", no_argument, NULL, 'U'},          {0},
 };
 
 enum { MOST_REPEATS = 1000000 };
@@ -157,6 +160,8 @@ static bool apply_option(struct command *command, int letter, const char *value)
     case 't': vector_push(command->arena, &command->steps, (struct step){.kernel_name = step->kernel_name}); break;
     case 'O': command->build_options = arena_printf(command->arena, "%s %s", command->build_options, value); break;
     case 'L': command->lists_devices = true; break;
+    case 'E': command->tests_itself = true; break;
+    case 'U': command->tries_unproven = true; break;
     case 'p': command->prints = true; break;
     case 'S': command->shows_stats = true; break;
     case 'P': command->shows_profile = true; break;
@@ -197,6 +202,11 @@ bool parse_command(struct command *command, int argc, char **argv)
         add_word(command, argv[i]);
     if (command->shows_help || command->shows_version || command->lists_devices)
         return true;
+    if (command->tests_itself)
+        return !command->path ||
+               report_error(command->diagnostics, "--self-test takes no file, but was given '%s'", command->path);
+    if (command->tries_unproven)
+        return report_error(command->diagnostics, "--unproven needs --self-test");
     if (!command->path)
         return report_error(command->diagnostics, "no file was given; see aclrun --help");
     vector_for_each (step, &command->steps)

@@ -223,7 +223,8 @@ static bool run_step(struct session *session, struct step *step)
 static bool run_session(struct session *session, const struct program_source *source)
 {
     struct command *command = session->command;
-    if (!load_program(command, session->device, source, &session->loaded))
+    if (!load_program(command, session->device, source, needs_of(command, device_info(session->device)->kind),
+                      &session->loaded))
         return false;
     if (!(session->queue = queue_create(session->device, &session->error)))
         return pass_on(command, session->error.text);
@@ -240,7 +241,9 @@ bool run_steps(struct command *command, struct device_choice choice, const struc
 {
     struct session session = {.command = command,
                               .times = arena_array(command->arena, double, command->repeat_count + 1)};
-    if (!open_devices(command, choice, &session.device, 1, &session.error))
+    const struct device_settings settings = {
+        .takes_any_gpu = true, .table_error = command->table_error, .tuple_limit = command->tuple_limit};
+    if (!open_devices(command->arena, choice, &settings, &session.device, 1, &session.error))
         return pass_on(command, session.error.text);
     bool has_run = run_session(&session, source);
     const char *caution = device_info(session.device)->caution;

@@ -55,6 +55,8 @@ int main(int argc, char **argv)
         puts("aclrun " ACLRUN_VERSION);
     else if (has_succeeded && command.lists_devices)
         list_devices(&command);
+    else if (has_succeeded && command.tests_itself)
+        has_succeeded = run_self_test(&command);
     else if (has_succeeded)
         has_succeeded = run(&command);
     if (fflush(stdout) || ferror(stdout))

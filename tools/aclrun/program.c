@@ -21,16 +21,14 @@ struct compiler_functions {
 
 enum program_kind { PROGRAM_SOURCE, PROGRAM_SPIRV, PROGRAM_BIFROST };
 
-uint32_t open_devices(const struct command *command, struct device_choice choice, struct device **devices,
-                      uint32_t most, struct device_error *error)
+uint32_t open_devices(struct arena *arena, struct device_choice choice, const struct device_settings *settings,
+                      struct device **devices, uint32_t most, struct device_error *error)
 {
     if (choice.kind == DEVICE_OPENCL)
         return open_system_opencl(choice.detail, devices, most, error);
-    struct device_settings settings = {
-        .takes_any_gpu = true, .table_error = command->table_error, .tuple_limit = command->tuple_limit};
     const char *kind = device_kind_names[choice.kind];
-    return devices_open(choice.detail ? arena_printf(command->arena, "%s:%s", kind, choice.detail) : kind, &settings,
-                        devices, most, error);
+    return devices_open(choice.detail ? arena_printf(arena, "%s:%s", kind, choice.detail) : kind, settings, devices,
+                        most, error);
 }
 
 bool pass_on(struct command *command, const char *text)
@@ -84,12 +82,23 @@ bool read_program(struct command *command, struct program_source *source)
     return check_choices(command, kind);
 }
 
-// What the launches call for, so that source runs with no flag from the user.
-static unsigned needs_of(const struct command *command, enum device_kind kind)
+static bool passes_a_buffer_twice(const struct step *step)
+{
+    for (uint32_t i = 0; i < step->launch.argument_count; i++)
+        for (uint32_t j = 0; j < i; j++)
+            if (step->arguments[i].storage == step->arguments[j].storage &&
+                step->arguments[i].passed.kind == ARGUMENT_GLOBAL && step->arguments[j].passed.kind == ARGUMENT_GLOBAL)
+                return true;
+    return false;
+}
+
+unsigned needs_of(const struct command *command, enum device_kind kind)
 {
     static const char *const float_options[] = {"-fp16", "-fp64", "-denorm-", "-rounding-mode-"};
-    unsigned needs = 0;
-    vector_for_each (step, &command->steps)
+    unsigned needs = NEED_DISTINCT_BUFFERS;
+    vector_for_each (step, &command->steps) {
+        if (passes_a_buffer_twice(step))
+            needs &= ~NEED_DISTINCT_BUFFERS;
         for (int axis = 0; axis < 3; axis++) {
             uint32_t global = step->launch.global_size[axis], local = MAX(step->launch.local_size[axis], 1);
             if (step->launch.global_offset[axis])
@@ -97,6 +106,7 @@ static unsigned needs_of(const struct command *command, enum device_kind kind)
             if (global % local || (kind == DEVICE_VULKAN && global / local > PORTABLE_GROUP_COUNT))
                 needs |= NEED_NON_UNIFORM;
         }
+    }
     for (size_t i = 0; i < COUNT_OF(float_options); i++)
         if (strstr(command->build_options, float_options[i]))
             needs |= NEED_OWN_FLOAT_MODES;
@@ -141,13 +151,15 @@ static bool load_binary(struct command *command, struct device *device, const st
 
 // Logical addressing makes faster code, so device addresses are used only by a program that needs them.
 static bool load_source(struct command *command, struct device *device, const struct program_source *source,
-                        struct loaded_program *loaded)
+                        unsigned needs, struct loaded_program *loaded)
 {
     static const char *const names[] = {COMPILER_FUNCTIONS(LIBRARY_NAME) NULL};
     struct compiler_functions compiler;
+    if (!ACLRUN_HAS_COMPILER)
+        return report_error_at(command->diagnostics, (struct location){.file = source->name},
+                               "this aclrun was built without the compilers, and runs only .bi and .spv files");
     if (!load_library(ACLRUN_COMPILER, names, &compiler, command->diagnostics))
         return false;
-    unsigned needs = needs_of(command, device_info(device)->kind);
     const struct aclc_result *result = compile(command, &compiler, device, source, needs);
     if (result && result->needs_device_addresses && device_info(device)->has_device_addresses) {
         compiler.aclc_free_result(result);
@@ -175,7 +187,7 @@ static bool load_source(struct command *command, struct device *device, const st
     return is_loaded;
 }
 
-bool load_program(struct command *command, struct device *device, const struct program_source *source,
+bool load_program(struct command *command, struct device *device, const struct program_source *source, unsigned needs,
                   struct loaded_program *loaded)
 {
     struct program_source given = *source;
@@ -184,6 +196,6 @@ bool load_program(struct command *command, struct device *device, const struct p
             arena_printf(command->arena, "-I \"%s\" %s", dirname(arena_printf(command->arena, "%s", source->name)),
                          command->build_options);
     else if (kind_of(source) == PROGRAM_SOURCE)
-        return load_source(command, device, source, loaded);
+        return load_source(command, device, source, needs, loaded);
     return load_binary(command, device, &given, loaded);
 }

@@ -12,12 +12,22 @@
 
 enum { LINE_WIDTH = 100, SHOWN_DIFFERENCES = 8, MOST_DEVICES = 64 };
 
+const char *reason_in(struct arena *arena, const char *text)
+{
+    const char *error = strstr(text, "error: ");
+    text = error ? error + strlen("error: ") : text;
+    return arena_string(arena, text, strcspn(text, "\n"));
+}
+
 void list_devices(const struct command *command)
 {
     for (enum device_kind kind = 0; kind < DEVICE_KIND_COUNT; kind++) {
         struct device *devices[MOST_DEVICES];
         struct device_error error;
-        uint32_t count = open_devices(command, (struct device_choice){kind, NULL}, devices, MOST_DEVICES, &error);
+        uint32_t count = open_devices(command->arena, (struct device_choice){kind, NULL},
+                                      &(struct device_settings){.takes_any_gpu = true}, devices, MOST_DEVICES, &error);
+        if (!count && kind != DEVICE_OPENCL)
+            fprintf(stderr, "no %s: %s\n", device_kind_names[kind], reason_in(command->arena, error.text));
         for (uint32_t i = 0; i < count; i++) {
             const struct device_info *info = device_info(devices[i]);
             printf("%-10s%s\n", i ? info->choice : device_kind_names[kind], info->name);

@@ -2,7 +2,8 @@
 #ifndef ACLC_BIFROST_ISA_GPU_H
 #define ACLC_BIFROST_ISA_GPU_H
 
-#include "bifrost/isa/operations.h"
+#include "bifrost/isa/instruction.h"
+#include "support/arena.h"
 
 enum {
     BI_GPU_COUNT = 6,
@@ -45,10 +46,15 @@ extern const struct bi_gpu bi_gpus[BI_GPU_COUNT];
 // These return null for a GPU that is not in the table.
 const struct bi_gpu *bi_gpu_named(const char *name);
 const struct bi_gpu *bi_gpu_with_id(uint32_t product_id);
+// Says why a name is not in the table, and what to do: "the Mali-G57 is a Valhall GPU, not a Bifrost: ...".
+const char *bi_explain_unknown_gpu(struct arena *arena, const char *name);
 
 static inline bool bi_gpu_has(const struct bi_gpu *gpu, enum bi_opcode opcode)
 {
     return !(bi_operations[opcode].features & ~gpu->features);
 }
+
+// Whether the compiler may emit this: it has run on hardware, or stands in for a table operation that the G71 lacks.
+bool bi_is_trusted(const struct bi_gpu *gpu, enum bi_unit unit, const struct bi_instruction *instruction);
 
 #endif

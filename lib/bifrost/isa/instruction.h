@@ -55,4 +55,17 @@ bool bi_can_swizzle_t(enum bi_opcode opcode, enum bi_swizzle swizzle);
 
 enum bi_message bi_message_of(const struct bi_instruction *instruction);
 
+// The general atomic operation that one with a built-in operand stands for.
+static inline uint32_t bi_general_atomic(uint32_t operation)
+{
+    switch (operation) {
+    case BI_AINC:
+    case BI_ADEC: return BI_AADD;
+    case BI_AUMAX1: return BI_AUMAX;
+    case BI_ASMAX1: return BI_ASMAX;
+    case BI_AOR1: return BI_AOR;
+    default: return operation;
+    }
+}
+
 #endif

@@ -231,21 +231,6 @@ void sim_store(const struct sim_step *step, struct sim_machine *machine)
     }
 }
 
-// The general operation that one with a built-in operand stands for.
-static uint32_t general_operation(uint32_t operation, uint32_t *operand)
-{
-    if (operation >= BI_AINC && operation <= BI_AOR1)
-        *operand = operation == BI_ADEC ? UINT32_MAX : 1;
-    switch (operation) {
-    case BI_AINC:
-    case BI_ADEC: return BI_AADD;
-    case BI_AUMAX1: return BI_AUMAX;
-    case BI_ASMAX1: return BI_ASMAX;
-    case BI_AOR1: return BI_AOR;
-    default: return operation;
-    }
-}
-
 static uint32_t combine(uint32_t operation, uint32_t a, uint32_t b)
 {
     switch (operation) {
@@ -269,8 +254,10 @@ static uint32_t seal_of(uint32_t operation, uint32_t first_word)
 static uint32_t update_general(const struct sim_step *step, struct sim_machine *machine, unsigned lane, uint32_t old)
 {
     const struct sim_message *message = step->message;
-    uint32_t operand = step->sources[2]->lanes[lane];
-    uint32_t operation = general_operation(message->atomic_operation, &operand);
+    uint32_t operation = bi_general_atomic(message->atomic_operation);
+    uint32_t operand = operation == message->atomic_operation ? step->sources[2]->lanes[lane]
+                       : message->atomic_operation == BI_ADEC ? UINT32_MAX
+                                                              : 1;
     if (message->staging_counts.reads && message->staging[0].lanes[lane] != operand)
         sim_fail_lane(machine, lane, BI_RULE_PAIRED_OPERATION,
                       "gives ATOM_CX one operand as a source and another in its staging register");

@@ -17,6 +17,11 @@ struct sim_semantics {
 
 extern const struct sim_semantics sim_integer_semantics[BI_OPCODE_COUNT], sim_float_semantics[BI_OPCODE_COUNT];
 
+static inline const struct sim_semantics *sim_semantics_of(enum bi_opcode opcode)
+{
+    return sim_integer_semantics[opcode].run ? &sim_integer_semantics[opcode] : &sim_float_semantics[opcode];
+}
+
 // Steps that carry out modifiers. Their parameter is in brackets.
 sim_function sim_move;
 sim_function sim_permute;                    // [for each byte, the source byte to take, or 4 for zero]

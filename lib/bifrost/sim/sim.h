@@ -3,6 +3,7 @@
 #ifndef ACLC_BIFROST_SIM_SIM_H
 #define ACLC_BIFROST_SIM_SIM_H
 
+#include "bifrost/isa/clause.h"
 #include "bifrost/isa/gpu.h"
 #include "support/diagnostics.h"
 
@@ -52,6 +53,9 @@ struct sim_request {
     uint64_t job;
     struct sim_options options;
 };
+
+// Whether the effect of one of a tuple's instructions is known well enough to simulate. A job with any other fails.
+bool sim_models(const struct bi_tuple *tuple, enum bi_unit unit);
 
 // Runs one compute job and writes its status. On failure it reports the rule, the clause and the work-item.
 bool simulate_job(const struct sim_request *request, struct diagnostics *diagnostics);

@@ -214,11 +214,6 @@ static void translate_message(struct translator *translator, const struct bi_tup
                                << header->staging_register;
 }
 
-static const struct sim_semantics *semantics_of(enum bi_opcode opcode)
-{
-    return sim_integer_semantics[opcode].run ? &sim_integer_semantics[opcode] : &sim_float_semantics[opcode];
-}
-
 static bool has_unknown_modifier(const struct bi_instruction *instruction)
 {
     // clang-format off
@@ -237,7 +232,7 @@ static bool has_unknown_modifier(const struct bi_instruction *instruction)
     return instruction->modifiers & BI_DETAIL_MASK || instruction->write > BI_WRITE_WORD;
 }
 
-static bool is_modelled(const struct bi_tuple *tuple, enum bi_unit unit)
+bool sim_models(const struct bi_tuple *tuple, enum bi_unit unit)
 {
     const struct bi_instruction *instruction = &tuple->instructions[unit], *fma = &tuple->instructions[BI_FMA];
     enum bi_evidence evidence = BI_UNKNOWN;
@@ -256,7 +251,7 @@ static bool is_modelled(const struct bi_tuple *tuple, enum bi_unit unit)
     case BI_OP_DTSEL_IMM: return instruction->modifiers == BI_ATTRIBUTE_1;
     case BI_OP_LEA_ATTR_TEX: return fma->opcode == BI_OP_DTSEL_IMM;
     case BI_OP_TEXC: return bi_is_known_texture_operation(word);
-    default: return semantics_of(instruction->opcode)->run || messages[instruction->opcode].run;
+    default: return sim_semantics_of(instruction->opcode)->run || messages[instruction->opcode].run;
     }
 }
 
@@ -299,8 +294,8 @@ static bool translate_tuple(struct translator *translator, const struct bi_tuple
     memcpy(translator->previous, translator->temporaries, sizeof translator->previous);
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         const struct bi_instruction *instruction = &tuple->instructions[unit];
-        const struct sim_semantics *semantics = semantics_of(instruction->opcode);
-        if (!is_modelled(tuple, unit))
+        const struct sim_semantics *semantics = sim_semantics_of(instruction->opcode);
+        if (!sim_models(tuple, unit))
             return refuse(translator, instruction);
         if (semantics->run)
             translator->temporaries[unit] = translate_arithmetic(translator, unit, instruction, semantics);

@@ -209,8 +209,7 @@ bool find_simulator(struct call *call, struct device_search *search)
     bool is_default = device_search_wants(search, 0);
     const struct bi_gpu *gpu = bi_gpu_named(is_default ? BI_DEFAULT_GPU : search->detail);
     if (!gpu)
-        return report_error(&call->diagnostics, "there is no simulator of '%s': choose g31, g51, g52, g71, g72 or g76",
-                            search->detail);
+        return report_error(&call->diagnostics, "%s", bi_explain_unknown_gpu(&call->scratch, search->detail));
     struct mali_device *device = add_device(search, DEVICE_SIMULATOR);
     device->base.settings.takes_any_gpu &= is_default;
     device->driver = open_simulated_driver(&device->base.arena, gpu);

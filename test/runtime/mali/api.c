@@ -15,6 +15,8 @@
 #define BUFFER(start, bytes) {.kind = ACLC_MALI_BUFFER, .data = (start), .size = (bytes)}
 #define VALUE(variable) {.kind = ACLC_MALI_VALUE, .data = &(variable), .size = sizeof(variable)}
 
+enum { IMAGE_2D = 0x10f1, R = 0x10b0, FLOAT = 0x10de, LINEAR_TO_EDGE = 0x22 };
+
 typedef struct aclc_mali_argument arguments[];
 
 static struct aclc_mali *mali;
@@ -65,7 +67,6 @@ static void test_local_memory(void)
 
 static void test_image_and_output(void)
 {
-    enum { IMAGE_2D = 0x10f1, R = 0x10b0, FLOAT = 0x10de, LINEAR_TO_EDGE = 0x22 };
     float texels[] = {1, 2};
     struct aclc_mali_range one = {.dimensions = 1, .global_size = {1}};
     arguments list = {{ACLC_MALI_IMAGE, texels, sizeof texels, true, {IMAGE_2D, R, FLOAT, 2, 1, 0, 0}, 0},
@@ -77,10 +78,39 @@ static void test_image_and_output(void)
     EXPECT_ERROR(aclc_mali_launch(mali, program, "show", &one, list, 2), "unsupported type or format");
 }
 
+// The second row starts a whole pitch after the first, whether it is copied or used in place.
+static void test_row_pitch(void)
+{
+    const struct aclc_mali_image image = {IMAGE_2D, R, FLOAT, 2, 2, 0, 0};
+    size_t pitch = aclc_mali_row_pitch(mali, &image);
+    float *shared = aclc_mali_allocate(mali, 2 * pitch), own[] = {0, 0, 9, 5, 7, 9};
+    EXPECT(pitch == 64 && shared);
+    shared[pitch / sizeof *shared] = 8;
+    struct aclc_mali_range second_row = {.dimensions = 1, .global_size = {1}, .global_offset = {1}};
+    arguments list = {{ACLC_MALI_PITCHED_IMAGE, shared, 2 * pitch, true, image, 0},
+                      {.kind = ACLC_MALI_SAMPLER, .sampler = LINEAR_TO_EDGE}};
+    EXPECT(aclc_mali_launch(mali, program, "show", &second_row, list, 2) && !strcmp(aclc_mali_output(mali), "4.00\n"));
+    list[0].data = own;
+    list[0].size = sizeof own;
+    EXPECT(aclc_mali_launch(mali, program, "show", &second_row, list, 2) && !strcmp(aclc_mali_output(mali), "6.00\n"));
+    aclc_mali_free(mali, shared);
+}
+
+static void test_parameters(void)
+{
+    struct aclc_mali_parameter parameter;
+    EXPECT(!strcmp(aclc_mali_kernel_name(program, 1), "tally") && !aclc_mali_kernel_name(program, 4));
+    EXPECT(aclc_mali_get_parameter(mali, program, "scale", 2, &parameter) && !strcmp(parameter.name, "factor") &&
+           !strcmp(parameter.type_name, "int") && parameter.kind == ACLC_MALI_VALUE && parameter.size == 4);
+    EXPECT(!aclc_mali_get_parameter(mali, program, "scale", 3, &parameter));
+}
+
 static void test_mistakes(void)
 {
     EXPECT_ERROR(aclc_mali_load(mali, "kernel", 6), "not a .bi file");
     EXPECT_ERROR(aclc_mali_launch(mali, program, "absent", &four, NULL, 0), "no kernel named absent");
+    EXPECT_ERROR(aclc_mali_launch(mali, program, NULL, &four, NULL, 0), "error: ");
+    EXPECT_ERROR(aclc_mali_allocate(mali, SIZE_MAX), "cannot hold");
     EXPECT_ERROR(aclc_mali_launch(mali, program, "scale", &four, NULL, 0), "no argument for parameter 1");
     EXPECT_ERROR(aclc_mali_launch(mali, program, "tally", &four, (arguments){VALUE(factor)}, 1), "takes a buffer");
     EXPECT_ERROR(aclc_mali_launch(mali, program, "tally", &(struct aclc_mali_range){0}, NULL, 0), "dimensions");
@@ -107,6 +137,9 @@ int main(int argc, char **argv)
     test_gpu_memory();
     test_local_memory();
     test_image_and_output();
+    test_row_pitch();
+    test_parameters();
+    aclc_mali_unload(mali, program);
     aclc_mali_close(mali);
     return EXIT_SUCCESS;
 }

@@ -63,6 +63,12 @@ for line, message in {
     "k.spv --global 4 --local 2,2": "more dimensions",
     "k.spv --global 4 --frobnicate": "unknown option '--frobnicate'",
     "k.spv --global 4 --device cuda": "unknown device 'cuda'",
+    "k.bi --global 4 --device sim:g57": "the Mali-G57 is a Valhall GPU, not a Bifrost",
+    "k.cl --global 4 --device sim --options --gpu=mali-t860": "Mali-T860 is a Midgard GPU, not a Bifrost: use aclspv",
+    "k.bi --global 4 --device sim:g5": "unknown GPU 'g5'; choose from g31, g51, g52, g71, g72, g76",
+    "k.spv --self-test": "--self-test takes no file",
+    "--unproven": "--unproven needs --self-test",
+    "--self-test --unproven --device vulkan": "--unproven needs the device mali or sim",
     "k.spv --global 4 --repeat 0": "--repeat takes a number",
 }.items():
     refused(line, message)

@@ -1,5 +1,8 @@
 #include "bifrost/isa/gpu.h"
 
+#include "support/bytes.h"
+
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,10 +15,14 @@ const struct bi_gpu bi_gpus[BI_GPU_COUNT] = {
     {"g76", 0x7211, 7, 8, 768, true, false, BI_FAST_TABLES | BI_PERMUTE | BI_DOT_PRODUCT | BI_WIDE_MULTIPLY},
 };
 
+static const char *model_in(const char *name)
+{
+    return strncasecmp(name, "mali-", strlen("mali-")) ? name : name + strlen("mali-");
+}
+
 const struct bi_gpu *bi_gpu_named(const char *name)
 {
-    if (!strncasecmp(name, "mali-", strlen("mali-")))
-        name += strlen("mali-");
+    name = model_in(name);
     for (unsigned i = 0; i < BI_GPU_COUNT; i++)
         if (!strcasecmp(bi_gpus[i].name, name))
             return &bi_gpus[i];
@@ -30,4 +37,30 @@ const struct bi_gpu *bi_gpu_with_id(uint32_t product_id)
         if (!((bi_gpus[i].product_id ^ product_id) & ~revision_bits))
             return &bi_gpus[i];
     return NULL;
+}
+
+#define USE_VULKAN "use aclspv, or the device vulkan, if it has a Vulkan driver"
+
+const char *bi_explain_unknown_gpu(struct arena *arena, const char *name)
+{
+    static const struct {
+        const char *models, *family, *advice;
+    } others[] = {
+        {" 200 300 400 450 470 ", "an Utgard", "it cannot run compute kernels"},
+        {" T604 T620 T622 T624 T628 T720 T760 T820 T830 T860 T880 ", "a Midgard", USE_VULKAN},
+        {" G57 G68 G77 G78 G310 G510 G610 G615 G710 G715 ", "a Valhall", USE_VULKAN},
+        {" G620 G625 G720 G725 G925 ", "a fifth-generation", USE_VULKAN},
+    };
+    char *model = arena_printf(arena, " %s ", model_in(name));
+    for (char *letter = model; *letter; letter++)
+        *letter = (char)toupper((unsigned char)*letter);
+    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
+        if (strstr(others[i].models, model))
+            return arena_printf(arena, "the Mali-%sis %s GPU, not a Bifrost: %s", model + 1, others[i].family,
+                                others[i].advice);
+    struct bytes text = {.arena = arena};
+    bytes_printf(&text, "unknown GPU '%s'; choose from", name);
+    for (unsigned i = 0; i < BI_GPU_COUNT; i++)
+        bytes_printf(&text, "%s %s", i ? "," : "", bi_gpus[i].name);
+    return bytes_text(&text);
 }

@@ -26,5 +26,5 @@ kernel void reverse(global int *data, local int *shared)
 
 kernel void show(read_only image2d_t image, sampler_t sampler)
 {
-    printf("%.2f\n", read_imagef(image, sampler, (float2)(1.0f, 0.5f)).x);
+    printf("%.2f\n", read_imagef(image, sampler, (float2)(1.0f, get_global_id(0) + 0.5f)).x);
 }
