@@ -7,26 +7,48 @@
 
 struct _cl_platform_id the_platform = {{.dispatch = &dispatch_table, .type = HANDLE_PLATFORM}};
 
-static struct _cl_device_id devices[MOST_DEVICES];
-static cl_uint device_count;
+// Loading a Vulkan driver takes many times as long as all the rest of a start-up. So each item of the choice is opened
+// only once an application has looked past the devices before it.
+static struct {
+    pthread_mutex_t lock;
+    const char *unopened; // the rest of the choice
+    bool is_chosen;       // by the user
+    struct _cl_device_id devices[MOST_DEVICES];
+    cl_uint count;
+} known = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-static void open_devices(void)
+static void open_next_item(void)
 {
-    const char *choice = getenv("ACLC_DEVICES");
-    bool is_chosen = choice && *choice;
-    if (is_chosen && strstr(choice, "opencl")) { // the device layer would call back into the loader
-        fputs("aclc: ACLC_DEVICES takes mali, vulkan and sim, not opencl\n", stderr);
-        return;
-    }
+    char item[64];
+    size_t length = strcspn(known.unopened, ",");
+    snprintf(item, sizeof item, "%.*s", (int)length, known.unopened);
+    known.unopened += length + (known.unopened[length] == ',');
     struct device *opened[MOST_DEVICES];
     struct device_error error;
-    device_count = devices_open(is_chosen ? choice : "mali,vulkan", NULL, opened, MOST_DEVICES, &error);
-    if (is_chosen && error.status)
+    uint32_t count = devices_open(item, NULL, opened, MOST_DEVICES - known.count, &error);
+    if (known.is_chosen && error.status)
         fprintf(stderr, "aclc: ACLC_DEVICES: %s", error.text);
-    for (cl_uint i = 0; i < device_count; i++)
-        devices[i] = (struct _cl_device_id){.handle = {.dispatch = &dispatch_table, .type = HANDLE_DEVICE},
-                                            .device = opened[i],
-                                            .info = device_info(opened[i])};
+    for (uint32_t i = 0; i < count; i++)
+        known.devices[known.count++] =
+            (struct _cl_device_id){.handle = {.dispatch = &dispatch_table, .type = HANDLE_DEVICE},
+                                   .device = opened[i],
+                                   .info = device_info(opened[i])};
+}
+
+// Null past the last.
+static cl_device_id device_at(cl_uint position)
+{
+    pthread_mutex_lock(&known.lock);
+    if (!known.unopened) {
+        const char *choice = getenv("ACLC_DEVICES"), *copy = choice && *choice ? strdup(choice) : NULL;
+        known.is_chosen = copy;
+        known.unopened = copy ? copy : "mali,vulkan";
+    }
+    while (position >= known.count && *known.unopened)
+        open_next_item();
+    cl_device_id device = position < known.count ? &known.devices[position] : NULL;
+    pthread_mutex_unlock(&known.lock);
+    return device;
 }
 
 int find_device(const cl_device_id *list, cl_uint count, cl_device_id device)
@@ -75,22 +97,21 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint num_entries, cl_device_id *found,
                       cl_uint *num_devices)
 {
-    const cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
+    const cl_device_type types = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | CL_DEVICE_TYPE_GPU |
                                  CL_DEVICE_TYPE_ACCELERATOR | CL_DEVICE_TYPE_CUSTOM;
     if (platform && platform != &the_platform)
         return CL_INVALID_PLATFORM;
-    if (!(type & known))
+    if (!(type & types))
         return CL_INVALID_DEVICE_TYPE;
     if (found ? !num_entries : !num_devices)
         return CL_INVALID_VALUE;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_devices);
-    cl_uint count = 0;
-    for (cl_uint i = 0; i < device_count; i++) {
-        if (!(type & (device_type(&devices[i]) | (i ? 0 : CL_DEVICE_TYPE_DEFAULT))))
+    cl_uint count = 0, wanted = type == CL_DEVICE_TYPE_DEFAULT ? 1 : num_devices ? MOST_DEVICES : num_entries;
+    cl_device_id device;
+    for (cl_uint i = 0; count < wanted && (device = device_at(i)); i++) {
+        if (!(type & (device_type(device) | (i ? 0 : CL_DEVICE_TYPE_DEFAULT))))
             continue;
         if (found && count < num_entries)
-            found[count] = &devices[i];
+            found[count] = device;
         count++;
     }
     if (num_devices)

@@ -11,10 +11,11 @@
 // NONE: aclc: ACLC_DEVICES
 // NONE: no device
 // RUN: echo 'kernel void k(global int *p) { printf("%%d%%s", *p, "!\n"); *p = 3; }' > %t.cl
-// RUN: env ACLC_DEVICES=sim ACLC_PROFILE=1 opencl-run %t.cl 2> %t.counts | FileCheck %s --check-prefix=PRINTED
+// The second item is never opened, or it would be complained of.
+// RUN: env ACLC_DEVICES=sim,absent ACLC_PROFILE=1 opencl-run %t.cl 2> %t.counts | FileCheck %s --check-prefix=PRINTED
 // PRINTED: -1!
 // PRINTED-NEXT: 3
-// RUN: FileCheck %s --check-prefix=COUNTS < %t.counts
+// RUN: FileCheck %s --check-prefix=COUNTS --implicit-check-not=absent < %t.counts
 // COUNTS: aclc: kernel k: launches 1,{{.*}} tuples {{[1-9]}}
 #include "Inputs/client.h"
 
