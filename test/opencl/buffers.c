@@ -132,9 +132,20 @@ static void test_host_access(void)
     EXPECT_EQUAL(QUERY(cl_mem_flags, clGetMemObjectInfo, part, CL_MEM_FLAGS), CL_MEM_HOST_READ_ONLY | CL_MEM_READ_ONLY);
 }
 
+static void test_small_buffers_start_at_zero(void)
+{
+    for (int i = 0; i < 4; i++) {
+        cl_mem buffer = buffer_of(NULL, 400);
+        EXPECT_EQUAL(read_int(queue, buffer, 99), 0);
+        OK(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 396, 4, &(int){7}, NO_EVENTS));
+        OK(clReleaseMemObject(buffer));
+    }
+}
+
 int main(void)
 {
     open_device();
+    test_small_buffers_start_at_zero();
     for (size_t i = 0; i < SIZE; i++)
         ramp[i] = (unsigned char)(i * 7 + i / 251);
     increment = kernel_of(build("kernel void k(global uchar *p) { p[get_global_id(0)]++; }", NULL));

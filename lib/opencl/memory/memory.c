@@ -136,6 +136,16 @@ static bool upload(cl_mem memory, unsigned position, const struct place *to, voi
     return copy && !error->status;
 }
 
+// OpenCL promises no contents, but programs take a fresh buffer of counters to be zero, as FFmpeg's tonemap does.
+// Clearing this much takes about as long as a launch does.
+enum { LARGEST_CLEARED_BUFFER = 64 << 10 };
+
+static void clear_if_cheap(cl_mem memory, const struct place *place)
+{
+    if (place->memory && memory->size <= LARGEST_CLEARED_BUFFER && memory_address(place->memory))
+        memset(memory_address(place->memory), 0, memory->size);
+}
+
 cl_int mem_initialise(cl_mem memory, void *host)
 {
     cl_context context = memory->handle.context;
@@ -147,6 +157,8 @@ cl_int mem_initialise(cl_mem memory, void *host)
             continue;
         if (host)
             memory->current_replicas = 1U << position;
+        else
+            clear_if_cheap(memory, &place);
         return CL_SUCCESS;
     }
     if (error.status == DEVICE_BAD_ARGUMENT)
