@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(aclc VERSION 0.1.0 DESCRIPTION "OpenCL C compilers for Vulkan and Mali Bifrost" LANGUAGES C)
+project(aclc VERSION 0.2.0 DESCRIPTION "An OpenCL platform and compilers for Vulkan and Mali Bifrost" LANGUAGES C)
 
 option(ACLC_RUNTIME_ONLY "Build only what runs compiled kernels, which needs no LLVM" OFF)
 include(CMakeDependentOption)

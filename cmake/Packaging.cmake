@@ -14,7 +14,7 @@ install(FILES README.md CHANGELOG.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 install(EXPORT aclc-targets NAMESPACE aclc:: DESTINATION ${package_dir})
-write_basic_package_version_file(aclc-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(aclc-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/package/aclc-config.cmake cmake/package/AclcKernels.cmake
   ${PROJECT_BINARY_DIR}/aclc-config-version.cmake DESTINATION ${package_dir})
 

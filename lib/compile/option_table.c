@@ -169,6 +169,10 @@ const struct option option_table[] = {
     IGNORED(BOTH, "cl-nv-opt-level", "N"),
     IGNORED(BOTH, "cl-nv-*", NULL),
     IGNORED(BOTH, "cl-intel-*", NULL),
+    IGNORED(BOTH, "qcom-*", NULL),
+    IGNORED(BOTH, "fbin-*", NULL), // AMD's, for what a program binary holds
+    IGNORED(BOTH, "fno-bin-*", NULL),
+    IGNORED(BOTH, "fno-strict-aliasing", NULL),
 
     // clspv's options for what always works here, or that steer its own passes.
     FLAG(BOTH, "enable-printf", enable_printf, NULL),

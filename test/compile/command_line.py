@@ -65,6 +65,7 @@ refused("aclbi", "'-spv-version' takes", "-spv-version=9", "k.cl")
 
 # Options that other compilers take, and that change nothing.
 HINTS = "-g -g0 -cl-nv-verbose -cl-nv-maxrregcount=32 -cl-nv-arch sm_50 -cl-intel-no-prera-scheduling -cl-intel-x=y"
+HINTS += " -qcom-accelerate-16-bit -fno-bin-source -fno-strict-aliasing"
 assert default == spirv(HINTS) != all_same("-g", "-g0 -g", "-g2", "-gline-tables-only")
 assert compiled("aclbi", "-Iinclude", "k.cl") == \
     compiled("aclbi", "-Iinclude", "k.cl", "--gpu", "G52", "--gpu=Mali-G52", *HINTS.split(), *CLVK[:-3])
