@@ -1,5 +1,5 @@
 """Runs the commands of the manual's console blocks as they are written, and compares what they print."""
-# RUN: %python %s %t %root docs/aclrun.md docs/examples.md docs/architecture.md
+# RUN: %python %s %t %root %build aclrun.md architecture.md boards.md examples.md
 
 import os
 import re
@@ -16,9 +16,10 @@ enter_scratch_folder()
 root = Path(sys.argv[2])
 os.symlink(root / "docs", "docs")
 os.environ["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
+os.environ.update(CPATH=str(root / "include"), LIBRARY_PATH=f"{sys.argv[3]}/lib", LD_LIBRARY_PATH=f"{sys.argv[3]}/lib")
 printed = {}
-for page in sys.argv[3:]:
-    blocks = re.findall(r"^```console\n(.*?)^```", (root / page).read_text(), re.M | re.S)
+for page in sys.argv[4:]:
+    blocks = re.findall(r"^```console\n(.*?)^```", (root / "docs" / page).read_text(), re.M | re.S)
     assert blocks, page
     for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$].*\n)*)", "".join(blocks), re.M):
         printed[command] = output_of("sh", "-c", command).decode()
