@@ -1,5 +1,5 @@
 """Runs the commands of the manual's console blocks as they are written, and compares what they print."""
-# RUN: %python %s %t %root %build aclrun.md architecture.md boards.md examples.md
+# RUN: %python %s %t %root %build aclrun.md architecture.md boards.md examples.md opencl.md
 
 import os
 import re
@@ -17,6 +17,7 @@ root = Path(sys.argv[2])
 os.symlink(root / "docs", "docs")
 os.environ["VK_INSTANCE_LAYERS"] = "VK_LAYER_KHRONOS_validation"
 os.environ.update(CPATH=str(root / "include"), LIBRARY_PATH=f"{sys.argv[3]}/lib", LD_LIBRARY_PATH=f"{sys.argv[3]}/lib")
+os.environ["OCL_ICD_VENDORS"] = f"{sys.argv[3]}/vendors"
 printed = {}
 for page in sys.argv[4:]:
     blocks = re.findall(r"^```console\n(.*?)^```", (root / "docs" / page).read_text(), re.M | re.S)
