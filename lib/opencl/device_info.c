@@ -152,7 +152,8 @@ static bool find_ulong(cl_device_id device, cl_device_info query, cl_ulong *out)
     case CL_DEVICE_LOCAL_MEM_SIZE: return answer(out, info->local_memory_size);
     case CL_DEVICE_HALF_FP_CONFIG: return answer(out, float_config(info->fp16, 0));
     case CL_DEVICE_SINGLE_FP_CONFIG: return answer(out, float_config(info->fp32, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT));
-    case CL_DEVICE_DOUBLE_FP_CONFIG: return answer(out, float_config(info->fp64, CL_FP_FMA)); // in software if need be
+    case CL_DEVICE_DOUBLE_FP_CONFIG: // in software if need be; OpenCL C has directed rounding only in conversions
+        return answer(out, float_config(info->fp64, CL_FP_FMA | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF));
     case CL_DEVICE_EXECUTION_CAPABILITIES: return answer(out, CL_EXEC_KERNEL);
     case CL_DEVICE_QUEUE_ON_HOST_PROPERTIES:
         return answer(out, CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);

@@ -46,7 +46,7 @@ cl_mem clCreatePipe(cl_context context, cl_mem_flags flags, cl_uint packet_size,
 
 cl_int clGetPipeInfo(cl_mem pipe, cl_pipe_info query, size_t room, void *value, size_t *size)
 {
-    return lacks(pipe, HANDLE_MEMORY, CL_INVALID_MEM_OBJECT, "pipes");
+    return CL_INVALID_MEM_OBJECT; // nothing is a pipe
 }
 
 cl_int clSetProgramReleaseCallback(cl_program program, void(CL_CALLBACK *notify)(cl_program, void *), void *user)

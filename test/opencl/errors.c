@@ -31,6 +31,7 @@ static void test_bad_calls(void)
     REFUSED(CODE_OF(clCreateSampler, context, CL_TRUE, 0, CL_FILTER_LINEAR), CL_INVALID_VALUE);
     REFUSED(CODE_OF(clCreateCommandQueue, context, device, 1 << 20), CL_INVALID_VALUE);
     REFUSED(CODE_OF(clCreatePipe, context, 0, 4, 4, NULL), CL_INVALID_OPERATION);
+    EXPECT_EQUAL(clGetPipeInfo(buffer, CL_PIPE_PACKET_SIZE, 4, &number, NULL), CL_INVALID_MEM_OBJECT);
     REFUSED(clEnqueueReadBuffer(queue, foreign, CL_TRUE, 0, 4, &number, NO_EVENTS), CL_INVALID_CONTEXT);
     REFUSED(clEnqueueReadBuffer(queue, (cl_mem)store, CL_TRUE, 0, 4, &number, NO_EVENTS), CL_INVALID_MEM_OBJECT);
     REFUSED(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, NULL, NO_EVENTS), CL_INVALID_VALUE);
@@ -43,6 +44,8 @@ static void test_bad_calls(void)
     REFUSED(clSetKernelArg(store, 1, 2, &number), CL_INVALID_ARG_SIZE);
     REFUSED(clSetKernelArg(store, 0, sizeof(cl_mem), &(uintptr_t){12345}), CL_INVALID_MEM_OBJECT);
     REFUSED(clSetKernelArg(store, 0, sizeof(cl_mem), &foreign), CL_INVALID_MEM_OBJECT);
+    REFUSED(clSetKernelArg(kernel_of(build("kernel void k(sampler_t s) {}", NULL)), 0, sizeof(cl_sampler), NULL),
+            CL_INVALID_SAMPLER);
     size_t one = 1, most = QUERY(size_t, clGetKernelWorkGroupInfo, store, device, CL_KERNEL_WORK_GROUP_SIZE);
     REFUSED(clEnqueueNDRangeKernel(queue, store, 4, NULL, &one, NULL, NO_EVENTS), CL_INVALID_WORK_DIMENSION);
     REFUSED(clEnqueueNDRangeKernel(queue, store, 1, &(size_t){SIZE_MAX}, &one, NULL, NO_EVENTS),

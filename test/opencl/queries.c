@@ -40,6 +40,7 @@ static void test_macros(void)
     }
     EXPECT(is_listed(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_image2d_from_buffer"));
     EXPECT_EQUAL(is_listed(CL_DEVICE_EXTENSIONS_WITH_VERSION, "cl_khr_fp64"), ASK(cl_ulong, DOUBLE_FP_CONFIG) != 0);
+    EXPECT(!ASK(cl_ulong, DOUBLE_FP_CONFIG) || ASK(cl_ulong, DOUBLE_FP_CONFIG) & CL_FP_ROUND_TO_INF);
     OK(clReleaseProgram(build(source, "-cl-std=CL3.0 -Werror")));
 }
 

@@ -200,7 +200,7 @@ static struct verdict set_object(cl_kernel kernel, const struct argument *wanted
     if (size != sizeof(cl_mem))
         return (struct verdict){CL_INVALID_ARG_SIZE, "has the wrong size"};
     bool is_buffer = wanted->kind == ARGUMENT_GLOBAL || wanted->kind == ARGUMENT_CONSTANT;
-    if (!value && !is_buffer)
+    if (!value && wanted->kind == ARGUMENT_IMAGE)
         return (struct verdict){CL_INVALID_ARG_VALUE, "is null"};
     void *given = NULL;
     if (value)
