@@ -2,10 +2,12 @@
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
@@ -114,6 +116,21 @@ void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count)
     SmallVector<Instruction *> instructions(ArrayRef(unwrap<Instruction>(accesses, count), count));
     SSAUpdater updater;
     LoadAndStorePromoter(instructions, updater).run(instructions);
+}
+
+void bridge_merge_metadata(LLVMValueRef wide, LLVMValueRef *accesses, unsigned count)
+{
+    propagateMetadata(unwrap<Instruction>(wide), ArrayRef(unwrap(accesses), count));
+}
+
+void bridge_erase_accesses(LLVMValueRef *accesses, unsigned count)
+{
+    SmallVector<WeakTrackingVH> addresses;
+    for (Value *access : ArrayRef(unwrap(accesses), count)) {
+        addresses.emplace_back(getLoadStorePointerOperand(access));
+        cast<Instruction>(access)->eraseFromParent();
+    }
+    RecursivelyDeleteTriviallyDeadInstructionsPermissive(addresses);
 }
 
 LLVMValueRef bridge_copy_function(LLVMValueRef function)

@@ -46,6 +46,10 @@ void bridge_copy_blocks(const LLVMBasicBlockRef *blocks, unsigned count, LLVMBas
 LLVMValueRef bridge_constant_as_instruction(LLVMValueRef expression);
 // Replaces all the loads and stores of one variable with values and phis.
 void bridge_promote_accesses(LLVMValueRef *accesses, unsigned count);
+// Gives a wide access the promises about aliasing that hold for all of the accesses it replaces.
+void bridge_merge_metadata(LLVMValueRef wide, LLVMValueRef *accesses, unsigned count);
+// Erases stores and unused loads, and the arithmetic that only their addresses needed.
+void bridge_erase_accesses(LLVMValueRef *accesses, unsigned count);
 // A new function of the same module.
 LLVMValueRef bridge_copy_function(LLVMValueRef function);
 void bridge_take_name(LLVMValueRef value, LLVMValueRef from);

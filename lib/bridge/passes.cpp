@@ -19,6 +19,7 @@
 #include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PassInstrumentation.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
@@ -41,9 +42,9 @@
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/LowerSwitch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
-#include <llvm/Transforms/Vectorize/LoadStoreVectorizer.h>
 
 using namespace llvm;
 
@@ -135,24 +136,6 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
                                TTI::PeelingPreferences &preferences) const override
     {
         preferences.AllowPeeling = false;
-    }
-
-    bool allowsMisalignedMemoryAccesses(LLVMContext & /*context*/, unsigned bits, unsigned space, Align alignment,
-                                        unsigned *speed) const override
-    {
-        if (speed)
-            *speed = 1;
-        return model.can_merge_access(model.context, /*is_load=*/true, bits / 8, alignment.value(), space);
-    }
-
-    bool isLegalToVectorizeLoadChain(unsigned bytes, Align alignment, unsigned space) const override
-    {
-        return model.can_merge_access(model.context, /*is_load=*/true, bytes, alignment.value(), space);
-    }
-
-    bool isLegalToVectorizeStoreChain(unsigned bytes, Align alignment, unsigned space) const override
-    {
-        return model.can_merge_access(model.context, /*is_load=*/false, bytes, alignment.value(), space);
     }
 };
 
@@ -279,6 +262,12 @@ pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const cost_model *c
     return runner;
 }
 
+bool bridge_set_llvm_option(const char *name, const char *value)
+{
+    cl::Option *option = cl::getRegisteredOptions().lookup(name);
+    return option && !option->addOccurrence(0, name, value);
+}
+
 void bridge_dispose_pass_runner(pass_runner *runner)
 {
     delete runner;
@@ -327,6 +316,26 @@ unsigned bridge_loop_depth(pass_runner *runner, LLVMBasicBlockRef block)
 bool bridge_dominates(pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second)
 {
     return runner->analyse<DominatorTreeAnalysis>(first).dominates(unwrap(first), unwrap(second));
+}
+
+bool bridge_can_reorder(pass_runner *runner, LLVMValueRef access, LLVMValueRef other)
+{
+    auto *moved = unwrap<Instruction>(access), *fixed = unwrap<Instruction>(other);
+    ModRefInfo effect =
+        runner->analyse<AAManager>(wrap(moved->getParent())).getModRefInfo(fixed, MemoryLocation::get(moved));
+    return isGuaranteedToTransferExecutionToSuccessor(fixed) &&
+           !(isa<LoadInst>(moved) ? isModSet(effect) : isModOrRefSet(effect));
+}
+
+// The loops are not told of the new blocks. Those lie outside the loop and all that come after it, so none is misled.
+void bridge_add_loop_entries_and_exits(pass_runner *runner, LLVMValueRef function)
+{
+    for (Loop *loop : runner->functions.getResult<LoopAnalysis>(*unwrap<Function>(function)).getLoopsInPreorder()) {
+        if (!loop->getLoopPreheader())
+            InsertPreheaderForLoop(loop, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
+        formDedicatedExitBlocks(loop, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
+    }
+    bridge_forget_analyses(runner);
 }
 
 bool bridge_constant_stride(pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header, int64_t *stride)

@@ -58,6 +58,9 @@ struct cost_model {
     unsigned constant_space;
 };
 
+// One of LLVM's command-line options, for the whole process. No compile may be running.
+bool bridge_set_llvm_option(const char *name, const char *value);
+
 struct pass_runner *bridge_create_pass_runner(LLVMModuleRef module, const struct cost_model *costs);
 void bridge_dispose_pass_runner(struct pass_runner *runner);
 // Returns whether the pass changed anything. Analyses are kept from one pass to the next.
@@ -71,6 +74,10 @@ void bridge_visit_loops(struct pass_runner *runner, LLVMValueRef function,
                         void (*visit)(void *context, const struct loop_summary *loop), void *context);
 unsigned bridge_loop_depth(struct pass_runner *runner, LLVMBasicBlockRef block);
 bool bridge_dominates(struct pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second);
+// Whether a load or store may trade places with another instruction of its block, as far as memory goes.
+bool bridge_can_reorder(struct pass_runner *runner, LLVMValueRef access, LLVMValueRef other);
+// Gives each loop a preheader, and exit blocks of its own. Forgets the analyses.
+void bridge_add_loop_entries_and_exits(struct pass_runner *runner, LLVMValueRef function);
 // Whether `pointer` moves by a constant number of bytes in each iteration of the loop at `header`.
 bool bridge_constant_stride(struct pass_runner *runner, LLVMValueRef pointer, LLVMBasicBlockRef header,
                             int64_t *stride);

@@ -30,11 +30,13 @@ aclc_component(lower
     legalise/split_integers.c
     legalise/split_vectors.c
     legalise/tidy.c
+    optimise/avoid_cliffs.c
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
     optimise/guard_half_overflow.c
     optimise/keep_loop_bodies.c
+    optimise/linear_sums.c
     optimise/loop_budget.c
     optimise/merge_accesses.c
     optimise/pin_unspecified_values.c

@@ -16,7 +16,7 @@ enum object_kind {
     OBJECT_ARGUMENT, // what an argument points to or is: a buffer, local array, image, sampler or value
     OBJECT_LOCAL_VARIABLE,
     OBJECT_PRIVATE_VARIABLE,
-    OBJECT_STACK,         // the private variables of one kernel that several of its functions may reach
+    OBJECT_STACK,         // the private variables of one kernel whose addresses escape
     OBJECT_CONSTANT_DATA, // module constants, with `data`
     OBJECT_GLOBAL_DATA,   // all program-scope variables, with `data`; they keep their values between launches
     OBJECT_PRINTF_BUFFER,

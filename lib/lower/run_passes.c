@@ -1,5 +1,6 @@
 // Runs a target's pass table, up to the back end's own rows.
 #include "lower/calls/calls.h"
+#include "lower/optimise/avoid_cliffs.h"
 #include "lower/pass_table.h"
 
 #include <assert.h>
@@ -25,7 +26,7 @@ bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const uns
     bool has_changed = false;
     for (; *passes != PASS_END; passes++) {
         assert(is_listed(lowering->program->running_pass, *passes));
-        has_changed |= bridge_run_pass(lowering->runner, function, *passes);
+        has_changed |= run_llvm_pass(lowering, function, *passes);
     }
     bridge_forget_analyses(lowering->runner);
     return has_changed;

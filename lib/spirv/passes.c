@@ -93,7 +93,7 @@ const struct pass spirv_passes[] = {
      WHEN(has_accesses_in_pieces)},                                 // a copy for aligned data, which alone is unrolled
     {"unroll-counted", FUNCTION(unroll_counted_loops), WITH(LOOP_SIMPLIFY, LCSSA, SIMPLIFYCFG, INFER_ALIGNMENT),
      IF(HAS_LOOPS)},                                                // drivers unroll only loops of known length
-    {"merge-accesses", FUNCTION(merge_accesses), WITH(LOAD_STORE_VECTORIZER, SIMPLIFYCFG)},
+    {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
     {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},
 

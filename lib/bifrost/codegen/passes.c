@@ -68,7 +68,7 @@ const struct pass bifrost_passes[] = {
     {"unroll-partly", LLVM(LOOP_UNROLL), IF(HAS_LOOPS)},            // for wider accesses, and to fill idle slots
     {"combine-unrolled", LLVM(SIMPLIFYCFG, EARLY_CSE_MEMORY, INSTCOMBINE), IF(CHANGED_ABOVE)},
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
-    {"merge-accesses", FUNCTION(merge_accesses), WITH(LOAD_STORE_VECTORIZER, SIMPLIFYCFG)},
+    {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
     {"version-alignment", FUNCTION(version_alignment), WITH(LOOP_SIMPLIFY, LCSSA)}, // a copy for aligned data
     {"bypass-division", FUNCTION(bypass_division)},                 // a short way for vectors of small numbers
     {"link-operations", MODULE(link_operations)},                   // division and the like; late, so that they fold first

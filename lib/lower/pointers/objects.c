@@ -178,7 +178,7 @@ static struct placement place_local_variable(struct function_memory *memory, LLV
     return place_apart(memory, variable, &memory->kernel->local_size);
 }
 
-// Whether a variable's address may get to another function.
+// Whether a variable's address may get to another function, to memory or into an integer.
 static bool may_escape(struct arena *arena, LLVMValueRef variable)
 {
     struct map seen = {.arena = arena};
@@ -201,8 +201,20 @@ static bool may_escape(struct arena *arena, LLVMValueRef variable)
     return false;
 }
 
+// A pointer from memory may reach any variable that escapes, and an access through it tests for each in turn. Up to
+// this many, that costs less than giving them all one element type.
+enum { MOST_ESCAPING_APART = 4 };
+
+static bool has_many_escaping(struct arena *arena, LLVMValueRef function)
+{
+    unsigned count = 0;
+    for_each_instruction (instruction, LLVMGetEntryBasicBlock(function))
+        count += LLVMIsAAllocaInst(instruction) && may_escape(arena, instruction);
+    return count > MOST_ESCAPING_APART;
+}
+
 // Without recursion a frame can have a fixed place: after those of all its callers. On a logical target only variables
-// that other functions may reach go there, where one access serves them all; a driver does better with the rest apart.
+// that escape go there, where one access serves them all; a driver does better with the rest apart.
 void place_variables(struct function_memory *memory, const value_list *functions)
 {
     struct program *program = memory->lowering->program;
@@ -210,6 +222,8 @@ void place_variables(struct function_memory *memory, const value_list *functions
     struct arena *arena = memory->splitter.arena;
     struct map frame_starts = {.arena = arena};
     uint32_t apart = 0;
+    bool is_flat = program->target.flat_local_and_private;
+    bool has_stack = is_flat || functions->count > 1 || (kernel && has_many_escaping(arena, functions->items[0]));
     vector_for_each (function, functions) {
         uint32_t end = map_get_number(&frame_starts, *function);
         value_list callees = {0};
@@ -218,7 +232,7 @@ void place_variables(struct function_memory *memory, const value_list *functions
                 vector_push(arena, &callees, called_definition(instruction));
             if (!LLVMIsAAllocaInst(instruction))
                 continue;
-            if (program->target.flat_local_and_private || (functions->count > 1 && may_escape(arena, instruction))) {
+            if (is_flat || (has_stack && may_escape(arena, instruction))) {
                 uint32_t start = allocate(memory, instruction, &end);
                 remember(memory, instruction, (struct placement){grow_stack(program, kernel, end), start, 0});
             } else {

@@ -1,0 +1,65 @@
+// Runs one of LLVM's passes, and keeps it from the things on which it would take quadratic time. The result is the
+// same.
+#include "lower/optimise/avoid_cliffs.h"
+
+#include <string.h>
+
+// With fewer, the quadratic part is under a millisecond.
+enum { MANY_USES = 128, MANY_BLOCKS = 2000 };
+
+// InstCombine can read a copy of constant data from the original, if it sees that nothing is stored there.
+static bool is_crowded_and_written(LLVMValueRef variable)
+{
+    unsigned uses = 0;
+    bool is_written = false;
+    for_each_use (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        uses++;
+        is_written |= LLVMIsAStoreInst(user) != NULL;
+        if (LLVMIsAGetElementPtrInst(user))
+            for_each_use (inner, user)
+                is_written |= LLVMIsAStoreInst(LLVMGetUser(inner)) != NULL;
+    }
+    return uses > MANY_USES && is_written;
+}
+
+// InstCombine looks at all of a variable's uses again whenever it changes one. So they get a stand-in for its address,
+// which alias analysis sees through.
+static void hide_crowded_variables(struct lowering *lowering, LLVMValueRef function, LLVMValueRef *stand_in)
+{
+    static const char name[] = "llvm.launder.invariant.group";
+    for_each_instruction (variable, LLVMGetEntryBasicBlock(function)) {
+        if (!LLVMIsAAllocaInst(variable) || !is_crowded_and_written(variable))
+            continue;
+        LLVMTypeRef type = LLVMTypeOf(variable);
+        *stand_in = LLVMGetIntrinsicDeclaration(lowering->module, LLVMLookupIntrinsicID(name, strlen(name)), &type, 1);
+        build_before(lowering->builder, LLVMGetNextInstruction(variable));
+        LLVMValueRef call =
+            LLVMBuildCall2(lowering->builder, LLVMGlobalGetValueType(*stand_in), *stand_in, &variable, 1, "");
+        LLVMReplaceAllUsesWith(variable, call);
+        LLVMSetOperand(call, 0, variable);
+    }
+}
+
+static bool combine_instructions(struct lowering *lowering, LLVMValueRef function)
+{
+    LLVMValueRef stand_in = NULL;
+    hide_crowded_variables(lowering, function, &stand_in);
+    bool has_changed = bridge_run_pass(lowering->runner, function, PASS_INSTCOMBINE);
+    if (!stand_in)
+        return has_changed;
+    bridge_forget_analyses(lowering->runner);
+    for_each_use (use, stand_in)
+        replace_instruction(LLVMGetUser(use), LLVMGetOperand(LLVMGetUser(use), 0));
+    return has_changed;
+}
+
+bool run_llvm_pass(struct lowering *lowering, LLVMValueRef function, enum llvm_pass pass)
+{
+    if (pass == PASS_INSTCOMBINE)
+        return combine_instructions(lowering, function);
+    // For each block that it adds, this pass would renumber all that follow in the dominator tree.
+    if (pass == PASS_LOOP_SIMPLIFY && LLVMCountBasicBlocks(function) > MANY_BLOCKS)
+        bridge_add_loop_entries_and_exits(lowering->runner, function);
+    return bridge_run_pass(lowering->runner, function, pass);
+}
