@@ -76,18 +76,18 @@ ELEMENT_FUNCTION minimum(struct element e)
 ELEMENT_FUNCTION holds(struct element e)
 {
     float a = (float)REAL(e, a), b = (float)REAL(e, b);
-    return comparison_holds(e.modifiers, a < b, a == b, b < a);
+    return comparison_mask(e.modifiers, a < b, a == b, b < a);
 }
 
 ELEMENT_FUNCTION compare(struct element e)
 {
     uint32_t one = e.bits == 32 ? 0x3f800000 : 0x3c00;
-    return -holds(e) & (MODE(e) == BI_M1 ? UINT32_MAX : MODE(e) == BI_F1 ? one : 1);
+    return holds(e) & (MODE(e) == BI_M1 ? UINT32_MAX : MODE(e) == BI_F1 ? one : 1);
 }
 
 ELEMENT_FUNCTION choose(struct element e)
 {
-    return holds(e) ? e.c : e.d;
+    return e.d ^ ((e.c ^ e.d) & holds(e));
 }
 
 ELEMENT_FUNCTION round_to_integral(struct element e)
@@ -97,7 +97,8 @@ ELEMENT_FUNCTION round_to_integral(struct element e)
 
 ELEMENT_FUNCTION to_integer(struct element e)
 {
-    double value = sim_round_to_integer(REAL(e, a), ROUNDING(e));
+    double value =
+        ROUNDING(e) == BI_RTZ ? REAL(e, a) : sim_round_to_integer(REAL(e, a), ROUNDING(e)); // a cast truncates
     return isnan(value) ? 0 : saturate(e, (int64_t)(value < -0x1p40 ? -0x1p40 : value > 0x1p40 ? 0x1p40 : value));
 }
 

@@ -115,17 +115,17 @@ ELEMENT_FUNCTION reverse_bits(struct element e)
 ELEMENT_FUNCTION holds(struct element e)
 {
     uint32_t bias = (uint32_t)e.is_signed << (e.bits - 1), a = e.a ^ bias, b = e.b ^ bias;
-    return comparison_holds(e.modifiers, a < b, a == b, b < a);
+    return comparison_mask(e.modifiers, a < b, a == b, b < a);
 }
 
 ELEMENT_FUNCTION compare(struct element e)
 {
-    return -holds(e) & (MODE(e) == BI_M1 ? UINT32_MAX : 1);
+    return holds(e) & (MODE(e) == BI_M1 ? UINT32_MAX : 1);
 }
 
 ELEMENT_FUNCTION choose(struct element e)
 {
-    return e.d ^ ((e.c ^ e.d) & -holds(e));
+    return e.d ^ ((e.c ^ e.d) & holds(e));
 }
 
 ELEMENT_FUNCTION multiplex(struct element e)

@@ -44,16 +44,3 @@ uint32_t sim_round_slowly(double value, unsigned bits, uint32_t mode)
     bool stays_finite = mode == BI_RTZ || mode == BI_RTO || mode == (sign ? BI_RTP : BI_RTN);
     return sign | (infinity - stays_finite);
 }
-
-double sim_sticky_sum(double a, double b, uint32_t mode)
-{
-    double sum = mode == BI_RTN ? -(-a - b) : a + b; // they differ in the sign of an exact zero
-    double from_b = sum - a, error = (a - (sum - from_b)) + (b - from_b);
-    if (!isfinite(sum) || error == 0)
-        return sum;
-    uint64_t bits;
-    memcpy(&bits, &sum, sizeof bits);
-    bits = (bits - ((error < 0) != (sum < 0))) | 1;
-    memcpy(&sum, &bits, sizeof sum);
-    return sum;
-}

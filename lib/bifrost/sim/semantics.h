@@ -85,13 +85,21 @@ ELEMENT_FUNCTION saturate(struct element e, int64_t value)
     return (uint32_t)(value < lowest ? lowest : value > highest ? highest : value);
 }
 
-// Whether the instruction's comparison holds, given how its operands relate. With a NaN, none of the three is true.
-static inline bool comparison_holds(uint32_t modifiers, bool is_less, bool is_equal, bool is_greater)
+// All ones if the instruction's comparison holds, given how its operands relate. With a NaN, none of the three is true.
+// It is all masks, so that a loop over lanes vectorises.
+ELEMENT_FUNCTION comparison_mask(uint32_t modifiers, bool is_less, bool is_equal, bool is_greater)
 {
-    uint32_t test = modifiers & BI_COMPARE_MASK;
-    return (is_less & (test == BI_LT || test == BI_LE || test == BI_GTLT)) |
-           (is_greater & (test == BI_GT || test == BI_GE || test == BI_GTLT)) |
-           (is_equal & (test == BI_EQ || test == BI_LE || test == BI_GE)) | (!is_equal & (test == BI_NE));
+#define WHEN(test) [BI_##test >> BI_COMPARE_SHIFT]
+    static const struct {
+        int32_t less, equal, greater, inverts;
+    } tests[(BI_COMPARE_MASK >> BI_COMPARE_SHIFT) + 1] = {
+        WHEN(EQ) = {0, -1, 0, 0}, WHEN(NE) = {0, -1, 0, -1}, WHEN(GT) = {0, 0, -1, 0},    WHEN(GE) = {0, -1, -1, 0},
+        WHEN(LT) = {-1, 0, 0, 0}, WHEN(LE) = {-1, -1, 0, 0}, WHEN(GTLT) = {-1, 0, -1, 0},
+    };
+#undef WHEN
+    __auto_type test = tests[(modifiers & BI_COMPARE_MASK) >> BI_COMPARE_SHIFT];
+    return (uint32_t)(((-is_less & test.less) | (-is_equal & test.equal) | (-is_greater & test.greater)) ^
+                      test.inverts);
 }
 
 #endif
