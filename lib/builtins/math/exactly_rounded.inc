@@ -37,15 +37,19 @@ static inline real divide_scaled(real x, real y)
     return choose(quotient != quotient, x * seed, quotient); // zero and infinity make NaN of the rest
 }
 
-// The choice between two neighbours is made after scaling back, so that a subnormal quotient is rounded only once.
+// Adding the least normal number, as scaled, rounds a smaller quotient as its subnormal form will be. The choice between
+// two neighbours is made there, so that nothing is rounded twice.
 OVERLOAD real __divide_exactly(real x, real y)
 {
+    enum { BEYOND_ANY_QUOTIENT = 2 * PRECISION + 4 };
     int x_exponent = rough_exponent(x), y_exponent = rough_exponent(y), n = x_exponent - y_exponent;
     real dividend = fabs(x) * power_of_two(-x_exponent), divisor = fabs(y) * power_of_two(-y_exponent);
-    real quotient = scale_mantissa(divide_scaled(dividend, divisor), n), scaled = scale_mantissa(quotient, -n);
-    real rest = residual(dividend, scaled, divisor), neighbour = step_by(quotient, rest > 0 ? 1 : -1);
-    real gap = fabs(scale_mantissa(neighbour, -n) - scaled) * divisor; // zero if the device flushed the neighbour
-    return flip_sign(choose((2 * fabs(rest) > gap) & (gap > 0), neighbour, quotient), bits_of(x) ^ bits_of(y));
+    real quotient = divide_scaled(dividend, divisor);
+    real least_normal = power_of_two(clamp_int(LEAST_EXPONENT - n, -BEYOND_ANY_QUOTIENT, BEYOND_ANY_QUOTIENT));
+    real bias = choose(quotient < least_normal, least_normal, 0), biased = quotient + bias;
+    real rest = residual(dividend, biased - bias, divisor), neighbour = step_by(biased, rest > 0 ? 1 : -1);
+    biased = choose(2 * fabs(rest) > fabs(neighbour - biased) * divisor, neighbour, biased);
+    return flip_sign(scale_mantissa(biased - bias, n), bits_of(x) ^ bits_of(y));
 }
 
 // Which way `root` is from the nearest square root of x: 1 if it is too low, -1 if too high (Tuckerman's test).

@@ -202,8 +202,8 @@ static inline real residual(real x, real a, real b)
 {
     if (__acl_has_exact_fma())
         return __builtin_elementwise_fma(-a, b, x);
-    real product = a * b;
-    return (x - product) - product_error(a, b, product);
+    real a_high = upper_half(a), a_low = a - a_high, b_high = upper_half(b), b_low = b - b_high;
+    return mad(-a_low, b_low, mad(-a_low, b_high, mad(-a_high, b_low, mad(-a_high, b_high, x))));
 }
 
 #endif
