@@ -15,6 +15,7 @@ aclc_component(spirv
     emit/idioms.c
     emit/images.c
     emit/indices.c
+    emit/inlined_size.c
     emit/instructions.c
     emit/launch.c
     emit/objects.c
@@ -32,6 +33,7 @@ aclc_component(spirv
     module/capabilities.c
     module/disassemble.c
     module/module.c
+    tune/count_steps.c
     tune/counted_loops.c
     tune/factor_sums.c
     tune/patch_half_subnormals.c

@@ -184,6 +184,7 @@ bool emit_spirv(struct program *program, const struct spirv_options *options, st
                         .interface = interface,
                         .module = &module,
                         .ids.arena = arena,
+                        .inlined_sizes.arena = arena,
                         .function_of.arena = arena,
                         .views = arena_array(arena, struct views, program->objects.count),
                         .narrow_widths = find_narrow_widths(program, options)};

@@ -1,8 +1,9 @@
 // A half is converted by the device's instruction, with a test for what a driver may flush unless the options rule that out.
 // RUN: aclspv -S %s | FileCheck %s --check-prefix=PATCHED --implicit-check-not=Float16
-// PATCHED-COUNT-4: UnpackHalf2x16
+// The first product waits, so that both loads share a test.
+// PATCHED-COUNT-8: UnpackHalf2x16
 // PATCHED: OpBranchConditional
-// PATCHED-COUNT-4: OpConvertUToF
+// PATCHED-COUNT-8: OpConvertUToF
 // PATCHED-NOT: OpBranchConditional
 
 // RUN: aclspv -denorm-preserve=16 -rounding-mode-rte=16 %s -o %t.spv
@@ -16,7 +17,7 @@
 /* TEST
 only("vulkan")
 halves = np.array([0, -0.0, 2**-24, -2**-15, 1, np.inf, -1023 * 2**-24, 2**-14], float16)
-run("double_up", 2, Out(halves * 2), halves)
+run("double_up", 2, Out((halves.astype(float32) * 2 + halves[::-1]).astype(float16)), halves, halves[::-1].copy())
 
 # Lavapipe 26.2 has lost the exponent of what it knows to be negative, and 22.3 the high half of a constant.
 append_source("""
@@ -32,7 +33,8 @@ kernel void known(global float2 *out) {
 run("negative", 1, Out(np.array([-3, -3, 128], float16)), np.array([2], uint16))
 run("known", 1, Out(np.full(2, 1.25, float32)))
 */
-kernel void double_up(global half *out, global const half *in)
+kernel void double_up(global half *out, global const half *in, global const half *more)
 {
-    vstorea_half4(vloada_half4(get_global_id(0), in) * 2, get_global_id(0), out);
+    float4 twice = vloada_half4(get_global_id(0), in) * 2;
+    vstorea_half4(twice + vloada_half4(get_global_id(0), more), get_global_id(0), out);
 }

@@ -80,6 +80,12 @@ static bool is_normal_both_ways(double magnitude)
     return magnitude >= FLT_MIN && magnitude <= 1 / FLT_MIN;
 }
 
+static bool has_exact_reciprocal(double magnitude)
+{
+    int exponent = 0;
+    return is_normal_both_ways(magnitude) && frexp(magnitude, &exponent) == 0.5;
+}
+
 // Whether neither a float nor its reciprocal can be subnormal.
 static bool is_moderate(LLVMValueRef value)
 {
@@ -90,7 +96,7 @@ static bool is_moderate(LLVMValueRef value)
 static LLVMValueRef multiply_by_constant_reciprocal(const struct operation *operation)
 {
     LLVMBuilderRef builder = operation->builder;
-    LLVMTypeRef type = float_type(operation);
+    LLVMTypeRef type = scalar_bits(operation->type) == 64 ? operation->type : float_type(operation);
     LLVMValueRef divisor = LLVMBuildFPCast(builder, operation->operands[1], type, "");
     LLVMValueRef reciprocal = LLVMBuildFDiv(builder, LLVMConstReal(type, 1), divisor, "");
     LLVMValueRef dividend = LLVMBuildFPCast(builder, operation->operands[0], type, "");
@@ -111,6 +117,8 @@ static LLVMValueRef expand_division(const struct operation *operation)
 {
     LLVMValueRef dividend = operation->operands[0], divisor = operation->operands[1];
     bool has_division = operation->program->target.has_division;
+    if (has_exact_reciprocal(constant_magnitude(divisor)))
+        return multiply_by_constant_reciprocal(operation);
     if (!has_flag(operation->instruction, LLVMFastMathAllowReciprocal | LLVMFastMathApproxFunc) ||
         scalar_bits(operation->type) == 64)
         return call_library(operation, "__divide_exactly");
@@ -136,10 +144,27 @@ static LLVMValueRef expand_sqrt(const struct operation *operation)
     return call_library(operation, is_approximate && scalar_bits(operation->type) == 32 ? "__sqrt" : "__sqrt_exactly");
 }
 
+// The emulation is too short to be worth a branch. The other choice keeps its vector, since GPUs fuse halves in pairs;
+// its copies for each lane are merged later.
+static LLVMValueRef expand_half_fma(const struct operation *operation)
+{
+    LLVMValueRef call = operation->instruction;
+    LLVMBuilderRef builder = operation->builder;
+    LLVMContextRef context = LLVMGetTypeContext(operation->type);
+    LLVMValueRef fuses = BUILD_INTRINSIC(builder, INTRINSIC_FUSES, LLVMInt1TypeInContext(context),
+                                         constant_of(LLVMInt32TypeInContext(context), 16));
+    LLVMValueRef emulated = call_library(operation, "__fma_of_halves");
+    LLVMValueRef fused = BUILD_INTRINSIC(builder, INTRINSIC_FMULADD, LLVMTypeOf(call), LLVMGetOperand(call, 0),
+                                         LLVMGetOperand(call, 1), LLVMGetOperand(call, 2));
+    if (operation->lane)
+        fused = LLVMBuildExtractElement(builder, fused, operation->lane, "");
+    return build_select(builder, fuses, fused, emulated);
+}
+
 static LLVMValueRef expand_fma(const struct operation *operation)
 {
     if (scalar_bits(operation->type) == 16)
-        return call_library(operation, "__fma_of_halves");
+        return expand_half_fma(operation);
     if (!has_flag(operation->instruction, LLVMFastMathApproxFunc))
         return call_library(operation, "__fma_exactly");
     // libclc adds a constant that is no integer only as a term of a polynomial, where nothing cancels.

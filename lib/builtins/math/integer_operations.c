@@ -206,12 +206,21 @@ static LLVMValueRef apply_sign(LLVMBuilderRef builder, LLVMValueRef value, LLVMV
     return LLVMBuildSub(builder, LLVMBuildXor(builder, value, sign, ""), sign, "");
 }
 
-static struct division divide_signed_by_power_of_two(LLVMBuilderRef builder, LLVMValueRef dividend,
+static bool is_positive_power_of_two(LLVMValueRef value)
+{
+    return is_power_of_two(constant_or_zero(value)) && LLVMConstIntGetSExtValue(value) > 0;
+}
+
+// A difference of pointers is marked exact, and needs no rounding.
+static struct division divide_signed_by_power_of_two(const struct operation *operation, LLVMValueRef dividend,
                                                      LLVMValueRef divisor)
 {
+    LLVMBuilderRef builder = operation->builder;
     uint64_t constant = LLVMConstIntGetZExtValue(divisor);
+    bool is_exact =
+        LLVMGetInstructionOpcode(operation->instruction) == LLVMSDiv && LLVMGetExact(operation->instruction);
     LLVMValueRef bias = LLVMBuildAnd(builder, build_sign(builder, dividend), constant_like(dividend, constant - 1), "");
-    LLVMValueRef biased = LLVMBuildAdd(builder, dividend, bias, "");
+    LLVMValueRef biased = is_exact ? dividend : LLVMBuildAdd(builder, dividend, bias, "");
     LLVMValueRef quotient = LLVMBuildAShr(builder, biased, constant_like(dividend, ceil_log2(constant)), "");
     return with_remainder(builder, quotient, dividend, divisor);
 }
@@ -222,8 +231,8 @@ static struct division divide_signed(const struct operation *operation, LLVMValu
 {
     LLVMBuilderRef builder = operation->builder;
     int64_t constant = LLVMIsAConstantInt(divisor) ? LLVMConstIntGetSExtValue(divisor) : 0;
-    if (constant > 0 && is_power_of_two((uint64_t)constant))
-        return divide_signed_by_power_of_two(builder, dividend, divisor);
+    if (is_positive_power_of_two(divisor))
+        return divide_signed_by_power_of_two(operation, dividend, divisor);
     if (scalar_bits(LLVMTypeOf(dividend)) == 32) {
         if (constant && most >> BITS_EXACT_BY_CONSTANT == 0)
             return estimate(builder, dividend, divisor, constant_rounded_out(divisor, 1 / (double)constant), true);
@@ -269,7 +278,7 @@ static struct division divide(const struct operation *operation, bool is_signed)
     LLVMValueRef dividend = LLVMBuildIntCast2(builder, operation->operands[0], type, is_signed, "");
     LLVMValueRef divisor = LLVMBuildIntCast2(builder, operation->operands[1], type, is_signed, "");
     struct division result;
-    if (fits_32_bits && operation->program->target.has_division)
+    if (fits_32_bits && operation->program->target.has_division && !is_positive_power_of_two(divisor))
         result =
             with_remainder(builder, LLVMBuildBinOp(builder, is_signed ? LLVMSDiv : LLVMUDiv, dividend, divisor, ""),
                            dividend, divisor);
@@ -346,14 +355,34 @@ static bool is_too_wide(const struct target *target, LLVMValueRef value)
     return scalar_bits(LLVMTypeOf(value)) > (target->integer_widths & 64 ? 64 : 32);
 }
 
+static bool lacks_division(const struct target *target, LLVMValueRef instruction)
+{
+    return !target->has_division || value_bits(instruction) > 32;
+}
+
+// Drivers divide magnitudes and put the sign back, even where there can be none or a shift would do. Vulkan leaves a
+// remainder of negative numbers undefined.
+static bool gains_on_signed_division(const struct program *program, LLVMValueRef instruction)
+{
+    LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
+    uint64_t sign = (uint64_t)1 << (value_bits(instruction) - 1);
+    return LLVMGetInstructionOpcode(instruction) == LLVMSRem ||
+           is_positive_power_of_two(LLVMIsAConstantDataVector(divisor) ? LLVMGetAggregateElement(divisor, 0)
+                                                                       : divisor) ||
+           bridge_known_bits(program->module, divisor).zeros &
+               bridge_known_bits(program->module, LLVMGetOperand(instruction, 0)).zeros & sign;
+}
+
 lane_expander *choose_integer_expander(const struct program *program, LLVMValueRef instruction)
 {
     const struct target *target = &program->target;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMUDiv:
+    case LLVMURem: return lacks_division(target, instruction) ? expand_division : NULL;
     case LLVMSDiv:
-    case LLVMURem:
-    case LLVMSRem: return !target->has_division || value_bits(instruction) > 32 ? expand_division : NULL;
+    case LLVMSRem:
+        return lacks_division(target, instruction) || gains_on_signed_division(program, instruction) ? expand_division
+                                                                                                     : NULL;
     case LLVMUIToFP:
     case LLVMSIToFP: return is_too_wide(target, LLVMGetOperand(instruction, 0)) ? expand_long_to_real : NULL;
     case LLVMFPToUI:

@@ -52,6 +52,7 @@ static LLVMValueRef expand_lanes(struct operation *operation, lane_expander *exp
     LLVMValueRef result = LLVMGetPoison(type);
     for (unsigned lane = 0; lane < lane_count(type); lane++) {
         LLVMValueRef index = constant_of(index_type, lane);
+        operation->lane = is_vector_type(type) ? index : NULL;
         for (unsigned i = 0; i < operation->count; i++) {
             LLVMValueRef operand = LLVMGetOperand(operation->instruction, i);
             operation->operands[i] = is_vector_type(LLVMTypeOf(operand))

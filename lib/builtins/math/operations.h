@@ -21,6 +21,7 @@ struct operation {
     struct program *program;
     LLVMBuilderRef builder;
     LLVMValueRef instruction; // the whole of it
+    LLVMValueRef lane;        // its index, or null for a scalar
     LLVMTypeRef type;         // of the lane's result
     LLVMValueRef operands[MOST_OPERANDS];
     unsigned count;

@@ -57,12 +57,13 @@ struct emitter {
     struct survey survey;
     struct module *module;
     struct map ids;                      // of LLVM's types, constants and files
+    struct map inlined_sizes;            // of the functions that have been measured
     struct map function_of;              // for each of LLVM's functions that has been met
     VECTOR(struct function *) functions; // the kernels, then what they call
     struct views *views;                 // parallel to the program's objects
     struct variable builtins[BUILTIN_COUNT], *samplers;
     struct variable constants_address; // how library functions reach the constants under physical addressing
-    struct variable fusion_probes[2];  // for float and double
+    struct variable fusion_probes[3];  // for half, float and double
     unsigned narrow_widths;            // of 8 and 16, those that the device is known to have
     uint32_t global_count, glsl_import;
     uint32_t extra_features; // a bit for each extra_feature
@@ -77,6 +78,7 @@ struct emitter {
     struct map homes;     // variables for the values that no longer dominate all their uses
     struct map phis;
     struct map offset_shifts; // for an access whose offset counts units larger than bytes
+    bool keeps_loops;         // the driver is asked not to unroll them
     LLVMMetadataRef position; // of the last OpLine in this block
 };
 
@@ -140,12 +142,21 @@ uint32_t keep_exact(struct emitter *e, LLVMValueRef instruction, uint32_t result
 uint32_t select_whole(struct emitter *e, uint32_t type, unsigned lanes, uint32_t condition, uint32_t a, uint32_t b);
 uint32_t emit_multiply_add(struct emitter *e, LLVMValueRef instruction, uint32_t a, uint32_t b, uint32_t c);
 
+// inlined_size.c
+struct inlined_size {
+    uint64_t instructions;
+    uint64_t fusion_tests; // places that ask whether the device fuses
+    unsigned tested_widths;
+};
+
+const struct inlined_size *measure_inlined(struct emitter *e, LLVMValueRef function);
+
 // fusion_probe.c: whether the device's multiply-add rounds once. A kernel finds out before it runs anything else.
-void run_fusion_probes(struct emitter *e);
+void emit_probing_entry_point(struct emitter *e, uint32_t body);
 uint32_t load_fusion_probe(struct emitter *e, unsigned bits);
 
-// idioms.c: returns 0 unless this or, xor or add ends a rotation or a selection of bits.
-uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction);
+// idioms.c: returns 0 unless the instruction ends a rotation or a selection of bits, or works on a word's four bytes.
+uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction, SpvOp opcode);
 
 // launch.c
 uint32_t load_builtin(struct emitter *e, enum builtin builtin, unsigned dimension);

@@ -89,7 +89,19 @@ static void emit_return(struct emitter *e, LLVMValueRef terminator)
                   value_id(e, LLVMIsAReturnInst(terminator) ? LLVMGetOperand(terminator, 0) : LLVMConstNull(type)));
 }
 
-static SpvLoopControlMask loop_control(const struct node *header)
+// RADV goes over a whole function for each loop that it unrolls. With 200 loops in 70,000 instructions, that doubled
+// the time it took to build a pipeline.
+static bool is_too_costly_to_unroll(struct emitter *e)
+{
+    enum { MANY_LOOPS = 64, MOST_LOOPS_TIMES_INSTRUCTIONS = 4000000 };
+    unsigned loops = 0;
+    vector_for_each (node, &e->flow.nodes)
+        loops += (*node)->loop->header == *node;
+    return loops >= MANY_LOOPS &&
+           loops * measure_inlined(e, e->function->value)->instructions > MOST_LOOPS_TIMES_INSTRUCTIONS;
+}
+
+static SpvLoopControlMask loop_control(const struct emitter *e, const struct node *header)
 {
     vector_for_each (from, &header->predecessors) {
         if ((*from)->order < header->order)
@@ -100,7 +112,7 @@ static SpvLoopControlMask loop_control(const struct node *header)
         if (find_loop_hint(latch, "llvm.loop.unroll.enable") || find_loop_hint(latch, "llvm.loop.unroll.full"))
             return SpvLoopControlUnrollMask;
     }
-    return SpvLoopControlMaskNone;
+    return e->keeps_loops ? SpvLoopControlDontUnrollMask : SpvLoopControlMaskNone;
 }
 
 static void emit_ending(struct emitter *e, const struct step *step)
@@ -113,7 +125,7 @@ static void emit_ending(struct emitter *e, const struct step *step)
     case END_TEST: emit_choice(e, OP(e, SpvOpLoad, type_bool(e->module), flag_variable(e, step->flag))); break;
     case END_JUMP:
         if (step->repeat)
-            STATEMENT(e, SpvOpLoopMerge, step->merge->label, step->repeat->label, loop_control(step->code));
+            STATEMENT(e, SpvOpLoopMerge, step->merge->label, step->repeat->label, loop_control(e, step->code));
         STATEMENT(e, SpvOpBranch, step->next[0]->label);
     }
 }
@@ -135,17 +147,17 @@ static void emit_step(struct emitter *e, struct step *step)
     emit_ending(e, step);
 }
 
-static void emit_heading(struct emitter *e, LLVMValueRef function)
+static void emit_heading(struct emitter *e, LLVMValueRef function, uint32_t id)
 {
     unsigned count = LLVMCountParams(function);
     uint32_t *types = arena_array(e->flow.arena, uint32_t, 1 + count);
     types[0] = type_id(e, LLVMGetReturnType(LLVMGlobalGetValueType(function)));
     for (unsigned i = 0; i < count; i++)
         types[1 + i] = type_of(e, LLVMGetParam(function, i));
-    add_name(e->module, e->function->id, value_name(function));
-    add_instruction(e->module, SECTION_FUNCTIONS, SpvOpFunction,
-                    WORDS(types[0], e->function->id, SpvFunctionControlMaskNone,
-                          cached_type(e->module, SpvOpTypeFunction, types, 1 + count)));
+    add_name(e->module, id, value_name(function));
+    add_instruction(
+        e->module, SECTION_FUNCTIONS, SpvOpFunction,
+        WORDS(types[0], id, SpvFunctionControlMaskNone, cached_type(e->module, SpvOpTypeFunction, types, 1 + count)));
     for (unsigned i = 0; i < count; i++)
         define_value(e, LLVMGetParam(function, i),
                      add_value(e->module, SECTION_FUNCTIONS, SpvOpFunctionParameter, types[1 + i], NULL, 0));
@@ -153,7 +165,12 @@ static void emit_heading(struct emitter *e, LLVMValueRef function)
 
 static void emit_steps(struct emitter *e)
 {
-    emit_heading(e, e->function->value);
+    bool is_kernel = e->function->entry_point == e->function;
+    bool probes =
+        is_kernel && e->survey.is_called[INTRINSIC_FUSES] && measure_inlined(e, e->function->value)->fusion_tests;
+    uint32_t id = probes ? new_id(e->module) : e->function->id;
+    emit_heading(e, e->function->value, id);
+    e->keeps_loops = is_too_costly_to_unroll(e);
     if (e->flow.has_flags)
         find_homes(e);
     prepare_phis(e);
@@ -162,16 +179,15 @@ static void emit_steps(struct emitter *e)
     vector_for_each (step, &e->flow.steps)
         if (!(*step)->is_skipped)
             emit_step(e, *step);
-    bool is_kernel = e->function->entry_point == e->function;
     if (is_kernel)
         decorate_arguments(e);
     if (is_kernel && e->function->callees.count && e->interface->constants.place.offset != NOT_CHOSEN)
         share_constants_address(e);
-    if (is_kernel)
-        run_fusion_probes(e);
     for (enum section section = SECTION_VARIABLES; section <= SECTION_BODY; section++)
         move_section(e->module, section, SECTION_FUNCTIONS);
     add_instruction(e->module, SECTION_FUNCTIONS, SpvOpFunctionEnd, NULL, 0);
+    if (probes)
+        emit_probing_entry_point(e, id);
 }
 
 bool emit_function(struct emitter *e, struct function *function)

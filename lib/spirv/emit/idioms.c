@@ -25,16 +25,40 @@ static bool is_rest_of_word(LLVMValueRef rest, LLVMValueRef shift)
            (LLVMGetOperand(rest, 1) == shift_count(shift) || LLVMGetOperand(rest, 1) == LLVMGetOperand(shift, 1));
 }
 
+// A wide shift does all but bring the lowest bits round to the top, which concerns only one word. Whole words swap for
+// free.
+static uint32_t emit_long_rotation(struct emitter *e, uint32_t x, unsigned down)
+{
+    uint32_t word = type_words(e->module, 1), pair = type_words(e->module, 2), wide = type_uint(e->module, 64);
+    uint32_t words = OP(e, SpvOpBitcast, pair, x);
+    if (down >= 32)
+        words = OP(e, SpvOpVectorShuffle, pair, words, words, 1, 0);
+    x = OP(e, SpvOpBitcast, wide, words);
+    if (down % 32 == 0)
+        return x;
+    uint32_t shifted =
+        OP(e, SpvOpBitcast, pair, OP(e, SpvOpShiftRightLogical, wide, x, constant_word(e->module, down % 32)));
+    uint32_t top = word_op(e, SpvOpShiftLeftLogical, OP(e, SpvOpCompositeExtract, word, words, 0), 32 - down % 32);
+    uint32_t high = OP(e, SpvOpBitwiseOr, word, top, OP(e, SpvOpCompositeExtract, word, shifted, 1));
+    return OP(e, SpvOpBitcast, wide, OP(e, SpvOpCompositeInsert, pair, high, shifted, 1));
+}
+
 // Mesa 25.0 finds a rotation only as x >> n | x << (32 - n), a form that folding a constant n destroys first. When it
 // looks, it does not yet know that (x & 0) | n is constant; every driver knows soon after.
 static uint32_t emit_rotation(struct emitter *e, LLVMOpcode opcode, LLVMValueRef left, LLVMValueRef right)
 {
     LLVMTypeRef type = LLVMTypeOf(left);
     if (LLVMGetInstructionOpcode(left) != LLVMShl || LLVMGetInstructionOpcode(right) != LLVMLShr ||
-        scalar_bits(type) != 32 || LLVMGetOperand(left, 0) != LLVMGetOperand(right, 0))
+        LLVMGetOperand(left, 0) != LLVMGetOperand(right, 0))
         return 0;
-    LLVMValueRef up = splat_value(shift_count(left)), down = splat_value(shift_count(right));
-    bool is_constant = up && down && LLVMConstIntGetZExtValue(up) + LLVMConstIntGetZExtValue(down) == 32;
+    unsigned bits = scalar_bits(type);
+    LLVMValueRef up = splat_value(LLVMGetOperand(left, 1)), down = splat_value(LLVMGetOperand(right, 1));
+    bool is_constant =
+        up && down && constant_bits(up) < bits && constant_bits(down) == bits - constant_bits(up) && !LLVMIsNull(up);
+    if (is_constant && bits == 64 && !is_vector_type(type))
+        return emit_long_rotation(e, operand_id(e, left, 0), (unsigned)constant_bits(down));
+    if (bits != 32)
+        return 0;
     if (!is_constant && (opcode != LLVMOr || !is_rest_of_word(shift_count(right), left)))
         return 0;
     uint32_t t = type_id(e, type), x = operand_id(e, left, 0), n = operand_id(e, right, 1);
@@ -71,8 +95,48 @@ static uint32_t emit_bit_selection(struct emitter *e, LLVMValueRef a, LLVMValueR
     return 0;
 }
 
-uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction)
+// Whether four bytes lie in one register already, or can be computed there from others that do.
+static bool is_packed(LLVMValueRef bytes, unsigned depth)
 {
+    enum { DEEPEST_EXPRESSION = 6 };
+    switch (LLVMGetInstructionOpcode(bytes)) {
+    case LLVMBitCast: return true;
+    case LLVMShl:
+    case LLVMLShr: {
+        LLVMValueRef count = splat_value(LLVMGetOperand(bytes, 1));
+        return count && constant_bits(count) < 8 && depth < DEEPEST_EXPRESSION &&
+               is_packed(LLVMGetOperand(bytes, 0), depth + 1);
+    }
+    case LLVMAnd:
+    case LLVMOr:
+    case LLVMXor:
+        return depth < DEEPEST_EXPRESSION && is_packed(LLVMGetOperand(bytes, 0), depth + 1) &&
+               is_packed(LLVMGetOperand(bytes, 1), depth + 1);
+    default: return LLVMIsConstant(bytes);
+    }
+}
+
+// Drivers take a vector of bytes apart, and mask or shift each. One operation on the word does for all four.
+static uint32_t emit_on_packed_bytes(struct emitter *e, LLVMValueRef instruction, SpvOp opcode)
+{
+    uint32_t word = type_words(e->module, 1), a = OP(e, SpvOpBitcast, word, operand_id(e, instruction, 0)), result = 0;
+    if (opcode == SpvOpShiftLeftLogical || opcode == SpvOpShiftRightLogical) {
+        uint32_t count = (uint32_t)constant_bits(splat_value(LLVMGetOperand(instruction, 1)));
+        uint32_t kept = (opcode == SpvOpShiftLeftLogical ? 0xFFU << count : 0xFFU >> count) & 0xFF;
+        result = word_op(e, SpvOpBitwiseAnd, word_op(e, opcode, a, count), kept * 0x01010101);
+    } else {
+        result = OP(e, opcode, word, a, OP(e, SpvOpBitcast, word, operand_id(e, instruction, 1)));
+    }
+    return OP(e, SpvOpBitcast, type_of(e, instruction), result);
+}
+
+uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction, SpvOp opcode)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    if (scalar_bits(type) == 8 && lane_count(type) == 4 && is_packed(instruction, 0))
+        return emit_on_packed_bytes(e, instruction, opcode);
+    if (opcode != SpvOpIAdd && opcode != SpvOpBitwiseOr && opcode != SpvOpBitwiseXor)
+        return 0;
     uint32_t result = 0;
     for (unsigned side = 0; side < 2 && !result; side++) {
         LLVMValueRef first = LLVMGetOperand(instruction, side), second = LLVMGetOperand(instruction, !side);

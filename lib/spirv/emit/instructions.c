@@ -122,13 +122,6 @@ static uint32_t emit_select(struct emitter *e, LLVMValueRef instruction, uint32_
     return select_whole(e, type, lane_count(LLVMTypeOf(instruction)), condition, a, b);
 }
 
-// Vulkan leaves OpSRem undefined for negative operands.
-static uint32_t emit_signed_remainder(struct emitter *e, LLVMValueRef instruction, uint32_t type)
-{
-    uint32_t a = operand_id(e, instruction, 0), b = operand_id(e, instruction, 1);
-    return OP(e, SpvOpISub, type, a, OP(e, SpvOpIMul, type, OP(e, SpvOpSDiv, type, a, b), b));
-}
-
 // Lavapipe 22.3 gets some conversions to narrow integers wrong. A value that fits one passes through 32 bits unchanged.
 static uint32_t emit_float_to_narrow(struct emitter *e, LLVMValueRef instruction, uint32_t type)
 {
@@ -266,14 +259,16 @@ uint32_t emit_instruction(struct emitter *e, LLVMValueRef instruction)
     case LLVMFAdd:
     case LLVMFSub: return emit_sum(e, instruction, opcode, type);
     case LLVMAdd:
+    case LLVMShl:
+    case LLVMLShr:
+    case LLVMAnd:
     case LLVMOr:
     case LLVMXor: {
-        uint32_t idiom = emit_bit_idiom(e, instruction);
+        uint32_t idiom = emit_bit_idiom(e, instruction, plain_operations[opcode].opcode);
         return idiom ? idiom : emit_plain(e, instruction, opcode, type);
     }
     case LLVMBitCast: return emit_bitcast(e, instruction, type);
     case LLVMSelect: return emit_select(e, instruction, type);
-    case LLVMSRem: return emit_signed_remainder(e, instruction, type);
     case LLVMShuffleVector: return emit_shuffle(e, instruction, type);
     case LLVMExtractElement:
         return OP(e, SpvOpCompositeExtract, type, operand_id(e, instruction, 0), lane_operand(instruction, 1));

@@ -68,7 +68,6 @@ static void note_call(struct surveyor *s, enum intrinsic intrinsic, LLVMValueRef
     case INTRINSIC_IMAGE_READ:
     case INTRINSIC_IMAGE_SAMPLE:
     case INTRINSIC_IMAGE_QUERY: note_image_call(s, intrinsic, call); break;
-    case INTRINSIC_FUSES: survey->probed_widths |= constant_operand(call, 0); break;
     case INTRINSIC_SPEC_CONSTANT: note_spec_use(s, LLVMGetOperand(call, 0), LLVMGetOperand(call, 1), call); break;
     default: break;
     }

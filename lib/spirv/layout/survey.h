@@ -20,7 +20,6 @@ struct survey {
     struct object_needs *needs;        // parallel to the program's objects
     const struct argument **arguments; // likewise; null unless the object is an argument
     struct map fences_of;              // for each kernel, the fence_flags of all that it orders
-    unsigned probed_widths;            // those at which the code asks whether the device fuses
     bool has_volatile_variable;        // in private memory
     word_vector spec_ids;              // those that the source chose
 };

@@ -8,7 +8,7 @@ enum { LARGEST_FOURFOLD_BODY = 40, LARGEST_TWOFOLD_BODY = 64 };
 enum { MOST_TURNS_LEFT_TO_DRIVER = 32 };
 // What a pragma may ask for, in instructions after unrolling. It only bounds the time that a driver takes.
 enum { LARGEST_UNROLLED_BODY = 4096 };
-// Roughly what a driver or our library makes of a division or a root, and of a call.
+// Roughly what a driver or our library makes of a division or a root, and of a call. On 64 bits those are calls.
 enum { COSTLY_OPERATION = 12, CALL = 64 };
 
 static const struct {
@@ -137,7 +137,11 @@ bool find_counted_loop(struct lowering *lowering, const struct loop_summary *sum
 // In a GPU's instructions, each of which does one lane.
 static unsigned instruction_size(const struct lowering *lowering, LLVMValueRef instruction)
 {
-    unsigned lanes = lane_count(LLVMTypeOf(instruction));
+    unsigned lanes = lane_count(LLVMTypeOf(instruction)), bits = value_bits(instruction);
+    unsigned costly = bits == 64 ? CALL : COSTLY_OPERATION;
+    // Drivers widen bytes to compute on them, and pack them again.
+    if (bits == 8 && lanes > 1)
+        lanes *= 2;
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
     case LLVMFreeze:
@@ -149,7 +153,7 @@ static unsigned instruction_size(const struct lowering *lowering, LLVMValueRef i
     case LLVMSDiv:
     case LLVMURem:
     case LLVMSRem:
-    case LLVMFDiv: return lanes * COSTLY_OPERATION;
+    case LLVMFDiv: return lanes * costly;
     case LLVMLoad:
     case LLVMStore: {
         // One that is not aligned to words goes in pieces, which must be put together.
@@ -160,7 +164,7 @@ static unsigned instruction_size(const struct lowering *lowering, LLVMValueRef i
     case LLVMCall:
         switch (called_intrinsic(instruction)) {
         case INTRINSIC_NONE: return LLVMIsAIntrinsicInst(instruction) ? lanes : CALL;
-        case INTRINSIC_SQRT: return lanes * COSTLY_OPERATION;
+        case INTRINSIC_SQRT: return lanes * costly;
         case INTRINSIC_FMA: return lanes * (lowering->target->has_exact_fma ? 1 : CALL);
         default: return lanes;
         }

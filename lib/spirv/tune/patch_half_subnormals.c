@@ -4,15 +4,22 @@
 //     a = unpack(w, 0)               a = unpack(w, 0); b = unpack(w, 1)
 //     b = unpack(w, 1)      =>       if (min(|a|, |b|) == 0) { a = a == 0 ? exact(w, 0) : a; b = ... }
 //
-// It comes late, so that loops are unrolled and loads merged while they are still in one block.
+// Arithmetic waits for the test, so that several loads come before it and are in flight together. The pass comes late,
+// so that loops are unrolled and loads merged while they are still in one block.
 #include "spirv/tune/tune.h"
 
+#include "bridge/analysis.h"
+
+#include <llvm-c/DebugInfo.h>
+
 // More would make the patch, which true zeros also run, longer than the tests that they save.
-enum { MOST_IN_GROUP = 8 };
+enum { MOST_IN_GROUP = 16 };
 
 struct group {
     LLVMValueRef conversions[MOST_IN_GROUP];
     unsigned count;
+    value_list delayed;  // arithmetic on their results, which can wait until the group is complete
+    struct map is_early; // those and the conversions, whose values are not right yet
 };
 
 // What a half whose exponent is zero stands for.
@@ -36,7 +43,7 @@ static LLVMValueRef build_is_zero(LLVMBuilderRef builder, LLVMValueRef value)
     return LLVMBuildFCmp(builder, LLVMRealOEQ, value, LLVMConstNull(LLVMTypeOf(value)), "");
 }
 
-// Nothing before `position` uses the group's results.
+// Only what is delayed uses the group's results before `position`.
 static void patch_group(struct lowering *lowering, const struct group *group, LLVMValueRef position)
 {
     LLVMBuilderRef builder = lowering->builder;
@@ -64,27 +71,43 @@ static void patch_group(struct lowering *lowering, const struct group *group, LL
     LLVMBuildBr(builder, rest);
 }
 
+static void close_group(struct lowering *lowering, struct group *group, LLVMValueRef position)
+{
+    vector_for_each (instruction, &group->delayed) {
+        build_before(lowering->builder, position);
+        LLVMSetCurrentDebugLocation2(lowering->builder, LLVMInstructionGetDebugLoc(*instruction));
+        LLVMInstructionRemoveFromParent(*instruction);
+        LLVMInsertIntoBuilder(lowering->builder, *instruction);
+    }
+    patch_group(lowering, group, group->delayed.count ? group->delayed.items[0] : position);
+    *group = (struct group){.is_early.arena = &lowering->scratch};
+}
+
 static bool uses_group(const struct group *group, LLVMValueRef instruction)
 {
     for (unsigned i = 0; group->count && i < operand_count(instruction); i++)
-        for (unsigned j = 0; j < group->count; j++)
-            if (LLVMGetOperand(instruction, i) == group->conversions[j])
-                return true;
+        if (map_get_number(&group->is_early, LLVMGetOperand(instruction, i)))
+            return true;
     return false;
 }
 
 void patch_half_subnormals(struct lowering *lowering, LLVMValueRef function)
 {
+    struct group group = {.is_early.arena = &lowering->scratch};
     for_each_block (block, function) {
-        struct group group = {0};
         for_each_instruction (instruction, block) {
-            bool is_last = !LLVMGetNextInstruction(instruction);
-            if (group.count == MOST_IN_GROUP || (group.count && is_last) || uses_group(&group, instruction)) {
-                patch_group(lowering, &group, instruction);
-                group.count = 0;
-            }
-            if (called_intrinsic(instruction) == INTRINSIC_UNPACK_HALF)
+            bool is_conversion = called_intrinsic(instruction) == INTRINSIC_UNPACK_HALF;
+            bool is_user = uses_group(&group, instruction), is_last = !LLVMGetNextInstruction(instruction);
+            if (group.count == MOST_IN_GROUP || (group.count && is_last) ||
+                (is_user && (is_conversion || !bridge_can_speculate(instruction))))
+                close_group(lowering, &group, instruction);
+            if (is_conversion)
                 group.conversions[group.count++] = instruction;
+            else if (is_user && group.count)
+                vector_push(&lowering->scratch, &group.delayed, instruction);
+            else
+                continue;
+            map_put_number(&group.is_early, instruction, true);
         }
     }
 }

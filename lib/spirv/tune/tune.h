@@ -5,6 +5,7 @@
 #include "lower/lowering.h"
 
 function_pass unroll_counted_loops;
+function_pass count_steps;
 function_pass factor_sums;
 function_pass patch_half_subnormals;
 
