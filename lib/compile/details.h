@@ -5,6 +5,7 @@
 
 #include "aclc/aclc.h"
 #include "interface/signature.h"
+#include "support/bytes.h"
 
 struct compile_details {
     bool has_bad_options;
@@ -13,6 +14,7 @@ struct compile_details {
     uint32_t kernel_count;
     const char *kernel_past_limit; // null, or the function that the first error blames
     uint32_t global_variable_size;
+    struct bytes object; // with -private-keep-object, the program as -output-format=bc would have it
     // The files that were read from disk, and the paths at which one was looked for in vain.
     const char *const *read_paths, *const *missed_paths;
     uint32_t read_count, missed_count;

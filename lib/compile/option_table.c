@@ -45,6 +45,7 @@ const struct option option_table[] = {
     FLAG(BOTH, "g2", frontend.line_tables, NULL),
     FLAG(BOTH, "g3", frontend.line_tables, NULL),
     FLAG(BOTH, "gline-tables-only", frontend.line_tables, NULL),
+    FLAG(ACLSPV, "private-keep-object", keeps_object, NULL),
     FLAG(ACLBI, "stats", statistics, "Print each kernel's static counts"),
     FLAG(BOTH, "help", help, "Print this"),
     FLAG(BOTH, "h", help, NULL),

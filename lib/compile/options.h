@@ -33,6 +33,7 @@ struct options {
     bool writes_dependencies;
     const char *dependency_file, *dependency_target;
     bool statistics;
+    bool keeps_object; // for compile_details
 
     bool fp16, images;
     bool lists_features; // -enable-feature-macros was given

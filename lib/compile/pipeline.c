@@ -1,5 +1,6 @@
 // Parses, runs the target's pass table, and emits.
 #include "compile/compilation.h"
+#include "frontend/object.h"
 #include "lower/pass_table.h"
 
 #include <llvm-c/Core.h>
@@ -43,6 +44,9 @@ static bool run_stages(struct compilation *compilation)
     struct program *program = &compilation->program;
     if (!parse(compilation))
         return false;
+    compilation->details.object = (struct bytes){.arena = &compilation->arena};
+    if (program->module && compilation->options.keeps_object)
+        object_write(program->module, &compilation->details.object);
     if (!program->module || !compilation->options.frontend.is_whole_program)
         charge_time_to_pass(program, find_pass(&program->target, "frontend"));
     else if (!run_passes(program) || (compilation->options.format != FORMAT_LOWERED_IR && !emit(compilation)))

@@ -67,6 +67,7 @@ struct device_info {
     uint32_t timer_resolution_ns;
 
     uint64_t memory_size, max_allocation, max_constant_size;
+    uint64_t max_bound_size;   // of a buffer argument, unless the code has NEED_DEVICE_ADDRESSES
     uint32_t buffer_alignment; // bytes, of a buffer argument's offset; a power of two from 128
     uint32_t cache_line_size, cache_size;
     uint32_t local_memory_size, max_parameter_size, max_constant_arguments, printf_buffer_size;

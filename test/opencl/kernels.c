@@ -79,6 +79,29 @@ static void test_one_buffer_twice(void)
     }
 }
 
+// Lavapipe binds only 128 MiB. The program comes from a binary, which must be enough to make other code from.
+static void test_large_buffer(void)
+{
+    enum { LAST = 40 << 20 };
+    cl_program program =
+        build("kernel void other(void) {} kernel void k(global int *p, int i) { p[i] = i + 1; }", NULL);
+    size_t size = QUERY(size_t, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
+    const unsigned char *file = malloc(size);
+    OK(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof file, (void *)&file, NULL));
+    program = MAKE(clCreateProgramWithBinary, context, 1, &device, &size, &file, NULL);
+    OK(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = kernel_of(program);
+    for (int round = 0; round < 4; round++) {
+        int last = round % 2 ? LAST : 5;
+        cl_mem buffer = buffer_of(NULL, 4 * (size_t)last + 4);
+        SET(kernel, 0, cl_mem, buffer);
+        SET(kernel, 1, int, last);
+        OK(launch(queue, kernel, 1));
+        EXPECT_EQUAL(read_int(queue, buffer, (size_t)last), last + 1);
+        OK(clReleaseMemObject(buffer));
+    }
+}
+
 static void test_program_scope(void)
 {
     cl_program program = build("global int n = 3; kernel void k(global int *p) { *p = n++; }", "-cl-std=CL3.0");
@@ -115,6 +138,7 @@ int main(void)
     test_range("-cl-arm-non-uniform-work-group-size", CL_SUCCESS);
     test_chosen_size();
     test_one_buffer_twice();
+    test_large_buffer();
     test_program_scope();
     test_arm_printf();
 }

@@ -56,6 +56,7 @@ void binary_write(const struct program_binary *binary, struct bytes *file)
             write_argument(&signature->arguments[i], file);
     }
     record_put_block(file, binary->code, binary->code_size);
+    record_put_block(file, binary->object, binary->object_size);
     record_seal(file);
 }
 
@@ -121,6 +122,7 @@ const char *binary_read(struct arena *arena, const void *file, size_t size, stru
     for (uint32_t i = 0; i < binary->kernel_count; i++)
         read_kernel(arena, &reader, &binary->kernels[i]);
     binary->code = record_get_block(&reader, &binary->code_size);
+    binary->object = record_get_block(&reader, &binary->object_size);
     bool has_type = binary->type == CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT ||
                     binary->type == CL_PROGRAM_BINARY_TYPE_LIBRARY || binary->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     return reader.is_damaged || reader.next != reader.end || !has_type ? "it is damaged" : NULL;

@@ -30,6 +30,8 @@ struct program_binary {
     uint32_t kernel_count;
     const void *code; // bitcode, a .bi file or SPIR-V; an executable with no working kernel has none
     size_t code_size;
+    const void *object; // the bitcode of an executable, if large_buffers.c may need it
+    size_t object_size;
 };
 
 uint32_t binary_type_qualifiers(const struct argument *argument); // CL_KERNEL_ARG_TYPE_*

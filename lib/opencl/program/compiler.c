@@ -58,6 +58,9 @@ static void add_platform_words(struct compilation *compilation, struct build_opt
         add_word(compilation, options, "-x=ir");
     if (job->makes != CL_PROGRAM_BINARY_TYPE_EXECUTABLE)
         add_word(compilation, options, "-output-format=bc");
+    else if (job->device->info->max_allocation > job->device->info->max_bound_size &&
+             !(compilation->needs & NEED_DEVICE_ADDRESSES))
+        add_word(compilation, options, "-private-keep-object");
     if (!job->device->info->gpu)
         return;
     add_word(compilation, options,
@@ -215,6 +218,9 @@ static void run_attempts(void *subject)
             binary->code = result->outputs[0].data;
             binary->code_size = result->outputs[0].size;
             binary->global_variable_size = details->global_variable_size;
+            binary->object = details->object.data;
+            // A second form of the program would have variables of its own.
+            binary->object_size = details->global_variable_size ? 0 : details->object.size;
         } else if (!leave_out_kernel(compilation, result, details->kernel_past_limit)) {
             bytes_printf(&compilation->log->text, "%s", result->log);
             attempts->status = details->has_bad_options ? COMPILE_BAD_OPTIONS : COMPILE_FAILED;
@@ -249,6 +255,8 @@ enum compile_status compile_program(const struct compile_job *job, struct bytes 
         compilation.needs = NEED_NON_UNIFORM | NEED_OFFSET;
     if (compilation.binary.address_bits == 64)
         compilation.needs |= NEED_64_BIT_POINTERS;
+    if (job->needs_addresses)
+        compilation.needs |= NEED_DEVICE_ADDRESSES;
     if (!make_request(&compilation))
         return COMPILE_FAILED;
     struct attempts attempts = {&compilation, .key = make_key(&compilation), .file = file, .status = COMPILE_FAILED};

@@ -13,8 +13,9 @@ struct compile_job {
     cl_device_id device;
     cl_program_binary_type makes;
     struct build_options options;
-    bool links;  // the inputs are bitcode or SPIR-V, not source
-    bool has_il; // the one input is SPIR-V
+    bool links;           // the inputs are bitcode or SPIR-V, not source
+    bool has_il;          // the one input is SPIR-V
+    bool needs_addresses; // on Vulkan, even if the source does not
     struct aclc_file *inputs;
     const struct aclc_file *headers;
     size_t input_count, header_count;

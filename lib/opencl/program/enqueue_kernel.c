@@ -116,7 +116,7 @@ static cl_int gather_arguments(struct gathering *gathering)
     return code;
 }
 
-static cl_int gather_and_enqueue(const struct enqueue *call, cl_kernel kernel, const struct kernel_code *found,
+static cl_int gather_and_enqueue(const struct enqueue *call, cl_kernel kernel, struct kernel_code found,
                                  struct launch *launch)
 {
     uint32_t count = kernel->signature->argument_count;
@@ -128,10 +128,13 @@ static cl_int gather_and_enqueue(const struct enqueue *call, cl_kernel kernel, c
     launch->argument_count = count;
     struct device_error error;
     cl_int code = gather_arguments(&gathering);
+    if (!code)
+        code = kernel_suit_buffers(kernel, call->queue->device, launch, &found);
+    launch->kernel = found.index;
     if (!code && !launch->dimensions)
         code = enqueue_marker(call, NULL, 0);
     else if (!code)
-        code = enqueue_command(call, command_launch(found->binary->on_device, launch, &error), &error, gathering.uses,
+        code = enqueue_command(call, command_launch(found.binary->on_device, launch, &error), &error, gathering.uses,
                                gathering.use_count);
     for (cl_uint i = 0; i < gathering.use_count; i++)
         handle_drop(gathering.uses[i].memory);
@@ -153,9 +156,8 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_kernel kernel, const struc
     if ((code = kernel_find_code(kernel, call->queue->position, &found)) ||
         (code = read_range(kernel, found, call->queue->device->info, range, &launch)))
         return code;
-    launch.kernel = found->index;
     call->profile = launch.dimensions ? kernel->profile : NULL;
-    return gather_and_enqueue(call, kernel, found, &launch);
+    return gather_and_enqueue(call, kernel, *found, &launch);
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t *offset,

@@ -37,6 +37,17 @@ static bool have_same_arguments(const struct signature *a, const struct signatur
     return are_same;
 }
 
+struct kernel_code kernel_code_in(struct loaded_binary *binary, const char *name)
+{
+    struct kernel_code code = {.binary = binary, .described = find_kernel(&binary->contents, name)};
+    uint32_t count = 0;
+    const struct device_kernel *loaded = binary->on_device ? program_kernels(binary->on_device, &count) : NULL;
+    while (code.index < count && strcmp(loaded[code.index].signature.name, name) != 0)
+        code.index++;
+    code.loaded = code.index < count ? &loaded[code.index] : NULL;
+    return code;
+}
+
 // Fails unless every device that has an executable agrees about the kernel.
 static bool find_codes(cl_program program, const struct signature *signature, struct kernel_code *codes)
 {
@@ -45,19 +56,9 @@ static bool find_codes(cl_program program, const struct signature *signature, st
         if (!program_executable(&program->builds[i]))
             continue;
         struct kernel_code *code = &codes[find_device(context->devices, context->device_count, program->devices[i])];
-        code->binary = program->builds[i].binary;
-        code->described = find_kernel(&code->binary->contents, signature->name);
+        *code = kernel_code_in(program->builds[i].binary, signature->name);
         if (!code->described || !have_same_arguments(signature, &code->described->signature))
             return false;
-        uint32_t count = 0;
-        const struct device_kernel *loaded =
-            code->binary->on_device ? program_kernels(code->binary->on_device, &count) : NULL;
-        for (uint32_t index = 0; index < count && !code->loaded; index++) {
-            if (strcmp(loaded[index].signature.name, signature->name) == 0) {
-                code->loaded = &loaded[index];
-                code->index = index;
-            }
-        }
     }
     return true;
 }

@@ -147,6 +147,7 @@ void loaded_binary_free(struct loaded_binary *binary)
     pthread_mutex_unlock(&cached_lock);
     if (is_cached)
         save_pipelines(binary);
+    loaded_binary_free(binary->addressed);
     program_release(binary->on_device);
     arena_free(&binary->arena);
     free(binary);

@@ -7,12 +7,13 @@
 
 #include <sys/queue.h>
 
-// A program binary, read and, if it is an executable, on its device. It never changes.
+// A program binary, read and, if it is an executable, on its device. Only `addressed` ever changes.
 struct loaded_binary {
     struct arena arena;
     struct bytes file;
     struct program_binary contents;
     struct device_program *on_device; // null if there is no code to run
+    struct loaded_binary *addressed;  // see large_buffers.c; under the program's lock
     struct digest pipelines_key;
     LIST_ENTRY(loaded_binary) link; // among those whose pipelines are cached
 };
@@ -43,7 +44,7 @@ struct _cl_program {
 
 // A kernel on one device.
 struct kernel_code {
-    const struct loaded_binary *binary; // null if the program has no executable for it
+    struct loaded_binary *binary; // null if the program has no executable for it
     const struct binary_kernel *described;
     const struct device_kernel *loaded; // null if it is past a limit
     uint32_t index;
@@ -78,6 +79,13 @@ cl_program program_create(cl_context context, const cl_device_id *devices, cl_ui
 // These give null if nothing has been built. The first executable names the program's kernels. The caller has the lock.
 const struct program_binary *program_executable(const struct build *build);
 const struct program_binary *program_first_executable(cl_program program);
+
+// kernel.c
+struct kernel_code kernel_code_in(struct loaded_binary *binary, const char *name);
+
+// large_buffers.c. Replaces the code if it cannot take buffers as large as the launch's.
+cl_int kernel_suit_buffers(cl_kernel kernel, cl_device_id device, const struct launch *launch,
+                           struct kernel_code *code);
 
 // kernel_info.c
 // Finds the kernel's code for a device of its context. It is an error if that cannot be launched.

@@ -171,6 +171,7 @@ static void describe_device(struct mali_device *device, const char *choice)
         .timer_resolution_ns = 1,
         .memory_size = memory,
         .max_allocation = memory / 2,
+        .max_bound_size = memory / 2,
         .max_constant_size = memory / 2,
         .buffer_alignment = MALI_BUFFER_ALIGNMENT,
         .cache_line_size = 64,

@@ -159,8 +159,11 @@ static void describe_memory(struct vulkan_device *device)
     for (uint32_t i = 0; i < device->memory.memoryHeapCount; i++)
         if (device->memory.memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
             info->memory_size = MAX(info->memory_size, device->memory.memoryHeaps[i].size);
-    uint64_t largest = MIN(device->properties.maintenance3.maxMemoryAllocationSize, limits->maxStorageBufferRange);
-    info->max_allocation = info->max_constant_size = MIN(largest, info->memory_size) & ~4095ull;
+    uint64_t largest = MIN(device->properties.maintenance3.maxMemoryAllocationSize, info->memory_size);
+    info->max_bound_size = info->max_constant_size = MIN(largest, limits->maxStorageBufferRange) & ~4095ull;
+    // OpenCL asks for up to 1 GiB. A device that binds that much is spared a second form of its programs.
+    bool offers_more = info->has_device_addresses && info->max_bound_size < 1 << 30;
+    info->max_allocation = offers_more ? largest & ~4095ull : info->max_bound_size;
     // Older lavapipes name a fixed 2 GiB, too little for hashcat, though each allocation comes from the host.
     if (info->is_cpu)
         info->memory_size = MAX(info->memory_size, (uint64_t)get_phys_pages() * (uint64_t)getpagesize() / 2);
@@ -229,8 +232,8 @@ static bool describe_device(struct call *call, struct vulkan_device *device, uin
         return report_error(&call->diagnostics, "%s has no compute queue", core->deviceName);
     vulkan_query_features(call, device);
     describe_driver(device, index);
-    describe_memory(device);
     describe_kernels(device);
+    describe_memory(device); // which asks about device addresses
     vulkan_describe_floats(device);
     return true;
 }
