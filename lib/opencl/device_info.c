@@ -83,8 +83,9 @@ static bool find_uint(cl_device_id device, cl_device_info query, cl_ulong *out)
     case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
     case CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT:
     case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: return answer(out, 1);
+    // The simulator's warps take turns. Nothing says so of a Mali, and Vulkan promises nothing.
+    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: return answer(out, info->kind == DEVICE_SIMULATOR);
     case CL_DEVICE_ERROR_CORRECTION_SUPPORT:
-    case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
     case CL_DEVICE_PARTITION_MAX_SUB_DEVICES:
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: // 0 is the type's own
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
