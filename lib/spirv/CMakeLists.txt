@@ -36,6 +36,7 @@ aclc_component(spirv
     tune/count_steps.c
     tune/counted_loops.c
     tune/factor_sums.c
+    tune/guard_alignment.c
     tune/patch_half_subnormals.c
     tune/unroll.c
   USES aclc_builtins aclc_lower ${SPIRV_TOOLS_LIBRARY})

@@ -94,6 +94,7 @@ const struct pass spirv_passes[] = {
     {"unroll-counted", FUNCTION(unroll_counted_loops), WITH(LOOP_SIMPLIFY, LCSSA, SIMPLIFYCFG, INFER_ALIGNMENT),
      IF(HAS_LOOPS)},                                                // drivers unroll only loops of known length
     {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
+    {"guard-alignment", FUNCTION(guard_alignment)},                 // outside loops, vload16 tries words first
     {"count-steps", FUNCTION(count_steps), WITH(LOOP_SIMPLIFY), IF(HAS_LOOPS)}, // p += 4 becomes t += 4
     {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},

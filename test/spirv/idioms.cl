@@ -21,6 +21,7 @@ signed = np.concatenate([w, [-2**31, 2**31 - 1, -1, 0]]).astype(int32)
 def truncated(x, y):
     return np.sign(x.astype(int64)) * np.sign(y) * (np.abs(x.astype(int64)) // abs(y))
 run("divide", 72, Out(np.stack([truncated(signed, 8), np.fmod(signed, 8), np.fmod(signed, -7), (signed & 255) // 7], 1).astype(int32)), signed)
+run("pick_lanes", 16, Out(np.where(a > b, a, n)), a, b, n)
 run("neighbours", 8, Out(np.array([w[i:i + 4] for i in range(1, 9)])), w)
 */
 
@@ -94,4 +95,12 @@ kernel void divide(global int4 *out, global const int *in)
 {
     int x = in[get_global_id(0)];
     out[get_global_id(0)] = (int4)(x / 8, x % 8, x % -7, (x & 255) / 7);
+}
+
+// CHECK-LABEL: %pick_lanes = OpFunction
+// CHECK-NOT: OpBitwiseOr
+kernel void pick_lanes(global uint4 *out, global const uint4 *as, global const uint4 *bs, global const uint4 *ns)
+{
+    uint id = get_global_id(0);
+    out[id] = as[id] > bs[id] ? as[id] : ns[id];
 }

@@ -86,4 +86,14 @@ kernel void grid_stride(global float *x, int n)
     for (int i = get_global_id(0); i < n; i += get_global_size(0))
         x[i] *= 3;
 }
+
+// CHECK-LABEL: @two_rows(
+// CHECK: fmul
+// CHECK-NOT: fmul
+kernel void two_rows(global float *x, int rows, int stride)
+{
+    int first = get_global_id(1) * 2;
+    for (int y = first, at = first * stride; y < min(rows, first + 2); y++, at += stride)
+        x[at] *= 3;
+}
 #endif

@@ -86,9 +86,23 @@ static bool has_exact_reciprocal(double magnitude)
     return is_normal_both_ways(magnitude) && frexp(magnitude, &exponent) == 0.5;
 }
 
+// The vector that a lane is taken from, or the scalar that fills that vector.
+static LLVMValueRef source_of_lane(LLVMValueRef value)
+{
+    value = LLVMIsAExtractElementInst(value) ? LLVMGetOperand(value, 0) : value;
+    if (!LLVMIsAShuffleVectorInst(value))
+        return value;
+    for (unsigned lane = 0; lane < LLVMGetNumMaskElements(value); lane++)
+        if (LLVMGetMaskValue(value, lane) != 0)
+            return value;
+    LLVMValueRef first = LLVMGetOperand(value, 0);
+    return LLVMIsAInsertElementInst(first) && LLVMIsNull(LLVMGetOperand(first, 2)) ? LLVMGetOperand(first, 1) : value;
+}
+
 // Whether neither a float nor its reciprocal can be subnormal.
 static bool is_moderate(LLVMValueRef value)
 {
+    value = source_of_lane(value);
     return scalar_bits(LLVMTypeOf(value)) == 16 || LLVMIsASIToFPInst(value) || LLVMIsAUIToFPInst(value) ||
            LLVMIsAFPExtInst(value) || is_normal_both_ways(constant_magnitude(value));
 }

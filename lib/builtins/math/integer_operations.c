@@ -219,7 +219,9 @@ static struct division divide_signed_by_power_of_two(const struct operation *ope
     uint64_t constant = LLVMConstIntGetZExtValue(divisor);
     bool is_exact =
         LLVMGetInstructionOpcode(operation->instruction) == LLVMSDiv && LLVMGetExact(operation->instruction);
-    LLVMValueRef bias = LLVMBuildAnd(builder, build_sign(builder, dividend), constant_like(dividend, constant - 1), "");
+    LLVMValueRef bias = constant == 2
+                            ? build_with_constant(builder, LLVMLShr, dividend, value_bits(dividend) - 1)
+                            : build_with_constant(builder, LLVMAnd, build_sign(builder, dividend), constant - 1);
     LLVMValueRef biased = is_exact ? dividend : LLVMBuildAdd(builder, dividend, bias, "");
     LLVMValueRef quotient = LLVMBuildAShr(builder, biased, constant_like(dividend, ceil_log2(constant)), "");
     return with_remainder(builder, quotient, dividend, divisor);

@@ -122,6 +122,15 @@ static LLVMValueRef saturate_signed(LLVMBuilderRef builder, LLVMOpcode opcode, L
 
 static LLVMValueRef average(LLVMBuilderRef builder, LLVMOpcode shift, bool rounds_up, LLVMValueRef a, LLVMValueRef b)
 {
+    // A GPU computes on bytes in words anyway, and there the sum cannot overflow.
+    if (value_bits(a) == 8) {
+        bool is_signed = shift == LLVMAShr;
+        LLVMValueRef sum =
+            LLVMBuildAdd(builder, resize(builder, a, 32, is_signed), resize(builder, b, 32, is_signed), "");
+        return resize(builder,
+                      build_with_constant(builder, shift, build_with_constant(builder, LLVMAdd, sum, rounds_up), 1), 8,
+                      false);
+    }
     LLVMValueRef half_difference = build_with_constant(builder, shift, LLVMBuildXor(builder, a, b, ""), 1);
     LLVMValueRef common = LLVMBuildBinOp(builder, rounds_up ? LLVMOr : LLVMAnd, a, b, "");
     return LLVMBuildBinOp(builder, rounds_up ? LLVMSub : LLVMAdd, common, half_difference, "");

@@ -7,6 +7,7 @@
 // A driver inlines both calls and folds the tests in the first, so there each fma is one instruction.
 #include "spirv/emit/emitter.h"
 
+#include <assert.h>
 #include <spirv/unified1/GLSL.std.450.h>
 
 // The second copy costs the driver time. It is made for a kernel that takes milliseconds anyway, or that has a test
@@ -25,6 +26,7 @@ static const struct {
 
 static uint32_t probe_variable(struct emitter *e, unsigned bits)
 {
+    assert(bits == 16 || bits == 32 || bits == 64);
     struct variable *variable = &e->fusion_probes[bits / 32];
     if (!variable->id)
         declare_variable(e, variable, SpvStorageClassPrivate, type_bool(e->module), 0);

@@ -95,6 +95,19 @@ static uint32_t emit_bit_selection(struct emitter *e, LLVMValueRef a, LLVMValueR
     return 0;
 }
 
+// Clang writes ?: on vectors as (a & mask) | (b & ~mask), where each lane of the mask is a comparison's result.
+static uint32_t emit_lane_selection(struct emitter *e, LLVMValueRef chosen, LLVMValueRef other)
+{
+    if (LLVMGetInstructionOpcode(chosen) != LLVMAnd || LLVMGetInstructionOpcode(other) != LLVMAnd)
+        return 0;
+    LLVMValueRef mask = LLVMGetOperand(chosen, 1);
+    if (!LLVMIsASExtInst(mask) || value_bits(LLVMGetOperand(mask, 0)) != 1 ||
+        other_operand(LLVMGetOperand(other, 1), LLVMXor, mask) != LLVMConstAllOnes(LLVMTypeOf(mask)))
+        return 0;
+    return OP(e, SpvOpSelect, type_of(e, chosen), operand_id(e, mask, 0), operand_id(e, chosen, 0),
+              operand_id(e, other, 0));
+}
+
 // Whether four bytes lie in one register already, or can be computed there from others that do.
 static bool is_packed(LLVMValueRef bytes, unsigned depth)
 {
@@ -143,6 +156,8 @@ uint32_t emit_bit_idiom(struct emitter *e, LLVMValueRef instruction, SpvOp opcod
         result = emit_rotation(e, LLVMGetInstructionOpcode(instruction), first, second);
         if (!result && LLVMGetInstructionOpcode(instruction) == LLVMXor)
             result = emit_bit_selection(e, first, second);
+        if (!result && opcode == SpvOpBitwiseOr)
+            result = emit_lane_selection(e, first, second);
     }
     return result;
 }

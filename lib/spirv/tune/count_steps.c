@@ -7,6 +7,8 @@
 // count is mostly the same for all work-items, so that it is kept in a scalar register.
 #include "spirv/tune/tune.h"
 
+#include <assert.h>
+
 // Each row takes a register.
 enum { MOST_ROWS = 8 };
 
@@ -47,6 +49,7 @@ static LLVMValueRef find_or_build_count(LLVMBuilderRef builder, const struct loo
 static void count_steps_of(struct lowering *lowering, const struct loop_summary *loop, LLVMValueRef pointer)
 {
     unsigned back = LLVMGetIncomingBlock(pointer, 0) == loop->preheader;
+    assert(LLVMGetIncomingBlock(pointer, !back) == loop->preheader);
     LLVMValueRef start = LLVMGetIncomingValue(pointer, !back), next = LLVMGetIncomingValue(pointer, back);
     LLVMValueRef step = invariant_index(loop, next, pointer);
     value_list rows = {0};

@@ -182,6 +182,19 @@ static bool is_likely_long(const struct counted_loop *loop)
     return false;
 }
 
+// OpenCV gives each work-item a row or two by `y < min(rows, first + 1)`.
+static bool has_few_turns(const struct counted_loop *loop)
+{
+    enum { FEW_TURNS = 4 };
+    for (unsigned side = 0; called_intrinsic(loop->bound) == INTRINSIC_SMIN && side < 2; side++) {
+        LLVMValueRef end = LLVMGetOperand(loop->bound, side);
+        if (LLVMGetInstructionOpcode(end) == LLVMAdd && LLVMIsAConstantInt(LLVMGetOperand(end, 1)) &&
+            LLVMGetOperand(end, 0) == incoming_from(loop->counter, loop->preheader))
+            return constant_operand(end, 1) < FEW_TURNS;
+    }
+    return false;
+}
+
 unsigned choose_unroll_count(const struct lowering *lowering, const struct counted_loop *loop, unsigned trip_count)
 {
     unsigned size = 1;
@@ -197,7 +210,7 @@ unsigned choose_unroll_count(const struct lowering *lowering, const struct count
     if (wanted)
         return MAX(MIN(constant_operand(wanted, 1), LARGEST_UNROLLED_BODY / size), 1);
     if (find_loop_hint(loop->latch, "llvm.loop.unroll.disable") ||
-        (trip_count && trip_count <= MOST_TURNS_LEFT_TO_DRIVER) || !is_likely_long(loop))
+        (trip_count && trip_count <= MOST_TURNS_LEFT_TO_DRIVER) || !is_likely_long(loop) || has_few_turns(loop))
         return 1;
     return size <= LARGEST_FOURFOLD_BODY ? 4 : size <= LARGEST_TWOFOLD_BODY ? 2 : 1;
 }

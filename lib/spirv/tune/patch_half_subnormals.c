@@ -10,6 +10,7 @@
 
 #include "bridge/analysis.h"
 
+#include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
 // More would make the patch, which true zeros also run, longer than the tests that they save.
@@ -109,5 +110,6 @@ void patch_half_subnormals(struct lowering *lowering, LLVMValueRef function)
                 continue;
             map_put_number(&group.is_early, instruction, true);
         }
+        assert(!group.count);
     }
 }

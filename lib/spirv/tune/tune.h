@@ -7,6 +7,7 @@
 function_pass unroll_counted_loops;
 function_pass count_steps;
 function_pass factor_sums;
+function_pass guard_alignment;
 function_pass patch_half_subnormals;
 
 // counted_loops.c
