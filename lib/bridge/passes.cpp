@@ -188,6 +188,23 @@ struct SpaceAliasing : AnalysisInfoMixin<SpaceAliasing> {
 
 AnalysisKey SpaceAliasing::Key;
 
+// Strength reduction, of the loops that a cost_model chooses.
+struct ChosenLoopReduction : PassInfoMixin<ChosenLoopReduction> {
+    const cost_model &model;
+
+    explicit ChosenLoopReduction(const cost_model &model) : model(model)
+    {
+    }
+
+    PreservedAnalyses run(Loop &loop, LoopAnalysisManager &manager, LoopStandardAnalysisResults &results,
+                          LPMUpdater &updater) const
+    {
+        loop_summary summary = summarise(nullptr, &loop, results.SE);
+        return model.is_worth_reducing(&summary) ? LoopStrengthReducePass().run(loop, manager, results, updater)
+                                                 : PreservedAnalyses::all();
+    }
+};
+
 template <typename... Analyses, typename Manager> void registerAnalyses(Manager &manager)
 {
     (manager.registerPass([] { return Analyses(); }), ...);

@@ -54,6 +54,7 @@ struct cost_model {
                              unsigned address_space);
     bool (*is_free_address)(const void *context, bool has_base, int64_t offset, int64_t index_scale);
     bool (*is_cheaper_induction)(const void *context, const struct induction_cost *a, const struct induction_cost *b);
+    bool (*is_worth_reducing)(const struct loop_summary *loop); // in strength; the summary has no runner
     bool (*spaces_may_alias)(unsigned first, unsigned second);
     unsigned constant_space;
 };

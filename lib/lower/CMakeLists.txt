@@ -16,6 +16,7 @@ aclc_component(lower
     calls/call_graph.c
     calls/copy_callees.c
     calls/inline.c
+    calls/kernel_bodies.c
     calls/pass_arguments.c
     calls/policy.c
     constructors/arithmetic.c

@@ -1,10 +1,13 @@
 // The state that passes share, and what several of them ask or build.
 #include "lower/lowering.h"
 
+#include "lower/optimise/avoid_cliffs.h"
+
 struct lowering begin_lowering(struct program *program)
 {
     LLVMContextRef context = LLVMGetModuleContext(program->module);
     struct cost_model costs = describe_costs(program);
+    costs.is_worth_reducing = is_worth_reducing;
     return (struct lowering){
         .program = program,
         .target = &program->target,

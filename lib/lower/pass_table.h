@@ -56,6 +56,8 @@ enum {
 #include "bridge/passes.def"
 };
 
+// Whether the running row lists one of LLVM's passes.
+bool may_run_llvm_pass(const struct lowering *lowering, enum llvm_pass pass);
 // Ends a row on one function, or on the module for null: honours --print-after, --time-passes and --verify-each.
 // Returns whether the program is still free of errors.
 bool finish_pass(struct program *program, const struct pass *pass, LLVMValueRef function);

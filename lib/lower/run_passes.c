@@ -13,9 +13,9 @@ static bool is_wanted(const struct lowering *lowering, const struct pass *pass, 
            (!pass->test || pass->test(lowering, function));
 }
 
-static bool is_listed(const struct pass *row, unsigned pass)
+bool may_run_llvm_pass(const struct lowering *lowering, enum llvm_pass pass)
 {
-    const unsigned *listed = row->llvm;
+    const unsigned *listed = lowering->program->running_pass->llvm;
     while (*listed != PASS_END && *listed != pass)
         listed++;
     return *listed == pass;
@@ -25,7 +25,7 @@ bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const uns
 {
     bool has_changed = false;
     for (; *passes != PASS_END; passes++) {
-        assert(is_listed(lowering->program->running_pass, *passes));
+        assert(may_run_llvm_pass(lowering, *passes));
         has_changed |= run_llvm_pass(lowering, function, *passes);
     }
     bridge_forget_analyses(lowering->runner);
@@ -93,6 +93,7 @@ static bool run_rows(struct lowering *lowering)
 
 bool run_passes(struct program *program)
 {
+    limit_llvm_searches();
     struct lowering lowering = begin_lowering(program);
     bool succeeded = run_rows(&lowering);
     end_lowering(&lowering);

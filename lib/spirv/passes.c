@@ -66,7 +66,7 @@ const struct pass spirv_passes[] = {
     {"pin-unspecified-values", FUNCTION(pin_unspecified_values)},   // x / 0 is some value, not undefined behaviour
     {"zero-variables", FUNCTION(zero_variables), WHEN(wants_zeros)}, // as clspv does, and kernels may lean on it
     {"promote-counters", FUNCTION(promote_counters)},               // before SROA, which is quadratic in long functions
-    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG)}, // all but huge kernels become one function
+    {"inline", MODULE(inline_calls), WITH(SROA, EARLY_CSE, SIMPLIFYCFG, FULL_UNROLL)}, // most kernels become one function
 
     // Values leave memory at every level, so that each pointer has few objects that it can reach.
     {FOR_EACH(OWN_FUNCTION)},

@@ -29,6 +29,10 @@ LLVMTypeRef result_type_of(LLVMValueRef function);
 LLVMValueRef move_to_new_function(LLVMValueRef old, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count);
 LLVMValueRef build_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments);
 
+// kernel_bodies.c
+bool calls_own_body(LLVMValueRef call); // a kernel's call of the function to which Clang moved its body
+void take_back_body(LLVMValueRef kernel);
+
 // policy.c: which calls stay.
 struct callee_facts {
     uint64_t size;      // in instructions, with the calls that will not stay inlined

@@ -7,6 +7,7 @@
 // the first caller up the chain that has several itself.
 #include "lower/calls/calls.h"
 #include "lower/limits.h"
+#include "lower/pass_table.h"
 
 #include <string.h>
 
@@ -93,13 +94,6 @@ static void gather_facts(struct inliner *inliner, LLVMValueRef function, struct 
     }
     known->of_body = facts;
     known->always_stays = always_stays(inliner->lowering->target, function, &facts);
-}
-
-// Clang moves a kernel's body to another function, so that others can call it too.
-static bool calls_own_body(LLVMValueRef call)
-{
-    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
-    return is_kernel(caller) && !strcmp(source_name(called_function(call)), value_name(caller));
 }
 
 static void mark_calls(struct inliner *inliner, LLVMValueRef function)
@@ -200,6 +194,37 @@ static bool flatten(struct inliner *inliner, LLVMValueRef function, struct funct
     return true;
 }
 
+static bool calls_definition(LLVMValueRef function)
+{
+    for_each_instruction_in_function (instruction, function)
+        if (called_definition(instruction))
+            return true;
+    return false;
+}
+
+// Loops that the source asks to have unrolled would otherwise be unrolled in each copy. A target that has much to do
+// before unrolling is better off with the short loops, and leaves FULL_UNROLL out of this pass's row.
+static void unroll_for_all_callers(struct lowering *lowering, LLVMValueRef function)
+{
+    if (!lowering->program->options.optimisation_level || !may_run_llvm_pass(lowering, PASS_FULL_UNROLL))
+        return;
+    bool has_pragmas = false;
+    for_each_block (block, function)
+        has_pragmas |= find_loop_hint(block, "llvm.loop.unroll.enable") != NULL;
+    if (has_pragmas)
+        budget_loops(lowering, function);
+    if (has_pragmas && lowering->has_loops && RUN_PASSES(lowering, function, PASS_FULL_UNROLL))
+        RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
+}
+
+// Constant arguments then show, and prune each copy of a callee as it is made. Sizes are true only after all three.
+static void simplify_caller(struct inliner *inliner, LLVMValueRef function)
+{
+    RUN_PASSES(inliner->lowering, function, PASS_SROA);
+    if (inliner->weighs_calls)
+        RUN_PASSES(inliner->lowering, function, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
+}
+
 static bool prepare(struct inliner *inliner, LLVMValueRef function)
 {
     struct function_facts *facts = map_get(&inliner->facts, function);
@@ -209,12 +234,21 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
         return !facts->always_stays || flatten(inliner, function, facts);
     if (inliner->weighs_calls)
         mark_calls(inliner, function);
-    if ((is_kernel(function) || facts->of_body.call_count > 1) && !flatten(inliner, function, facts))
-        return false;
-    if (!is_kernel(function)) {
-        RUN_PASSES(inliner->lowering, function, PASS_SROA, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
-        gather_facts(inliner, function, facts);
+    if (is_kernel(function)) {
+        if (calls_definition(function))
+            simplify_caller(inliner, function);
+        return flatten(inliner, function, facts);
     }
+    if (facts->of_body.call_count == 1) {
+        simplify_caller(inliner, function);
+    } else {
+        if (!flatten(inliner, function, facts))
+            return false;
+        RUN_PASSES(inliner->lowering, function, PASS_SROA, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
+        if (!inliner->weighs_calls)
+            unroll_for_all_callers(inliner->lowering, function);
+    }
+    gather_facts(inliner, function, facts);
     return true;
 }
 
@@ -267,6 +301,8 @@ static bool finish_kept_functions(struct inliner *inliner, value_list functions)
 static bool inline_all(struct inliner *inliner)
 {
     struct program *program = inliner->lowering->program;
+    vector_for_each (kernel, &program->kernels)
+        take_back_body(kernel->function);
     value_list functions = {0};
     if (!order_functions(program, &inliner->arena, &functions))
         return false;

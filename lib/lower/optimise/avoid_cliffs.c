@@ -1,11 +1,46 @@
-// Runs one of LLVM's passes, and keeps it from the things on which it would take quadratic time. The result is the
-// same.
+// Keeps LLVM's passes from the things on which they would take quadratic time.
 #include "lower/optimise/avoid_cliffs.h"
 
+#include <assert.h>
+#include <pthread.h>
 #include <string.h>
 
 // With fewer, the quadratic part is under a millisecond.
 enum { MANY_USES = 128, MANY_BLOCKS = 2000 };
+
+// Each search costs time for every access that it starts from. On the corpus's heaviest units these limits take up to a
+// fifth off a compile. The first two cost at most one access; with the last, 4% more loads are made and 3% fewer
+// tuples.
+static void set_limits(void)
+{
+    static const char *const limits[][2] = {
+        {"licm-mssa-max-acc-promotion", "48"}, // accesses in a loop, all compared in pairs; LLVM has 250
+        {"dse-memoryssa-scanlimit", "32"},     // earlier stores that a store may overwrite; 150
+        {"memdep-block-number-limit", "50"},   // blocks that GVN searches for a load's value; 200
+    };
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        bool exists = bridge_set_llvm_option(limits[i][0], limits[i][1]);
+        assert(exists);
+    }
+}
+
+void limit_llvm_searches(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_limits);
+}
+
+// LLVM reduces only innermost loops, but analyses the others first. Its search grows steeply with the accesses, and
+// past this many the corpus's loops come out shorter, and spill less, without it.
+bool is_worth_reducing(const struct loop_summary *loop)
+{
+    enum { MOST_ACCESSES = 64 };
+    unsigned accesses = 0;
+    for (unsigned i = 0; loop->is_innermost && i < loop->block_count; i++)
+        for_each_instruction (instruction, loop->blocks[i])
+            accesses += accessed_pointer(instruction) != NULL;
+    return loop->is_innermost && accesses <= MOST_ACCESSES;
+}
 
 // InstCombine can read a copy of constant data from the original, if it sees that nothing is stored there.
 static bool is_crowded_and_written(LLVMValueRef variable)
