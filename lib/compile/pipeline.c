@@ -56,6 +56,12 @@ static bool run_stages(struct compilation *compilation)
     return true;
 }
 
+// -g asks for them, and so does the second parse of a source that names a feature which the target lacks.
+static bool has_line_tables(const struct program *program)
+{
+    return program->module && LLVMGetNamedMetadataNumOperands(program->module, "llvm.dbg.cu");
+}
+
 // Line tables cost time, so they are made only once there is an error to place.
 static void locate_errors(struct compilation *compilation)
 {
@@ -71,7 +77,7 @@ bool run_pipeline(struct compilation *compilation)
     struct options *options = &compilation->options;
     if (run_stages(compilation))
         return true;
-    if (compilation->program.wants_line_tables && !options->frontend.line_tables && !options->input_is_ir &&
+    if (compilation->program.wants_line_tables && !has_line_tables(&compilation->program) && !options->input_is_ir &&
         !options->lower.print_after)
         locate_errors(compilation);
     return false;

@@ -14,9 +14,10 @@ uint total(global const uint *p)
 // CHECK-COUNT-6: load i32, ptr addrspace(1)
 kernel void twice(global uint *out, global const uint *in) { *out = total(in) * total(in + 3); }
 
-// A kernel that nothing calls gets its body back as Clang wrote it, with no copy made; one that is called keeps it apart.
+// A kernel that nothing calls gets its body back, with no copy made; one that is called keeps it apart.
 // CHECK-LABEL: define {{.*}} @alone(
-// CHECK: alloca
+// CHECK-NOT: .i = 
+// CHECK: ret
 struct pair { uint a, b; };
 kernel void alone(global uint *out, struct pair pair) { pair.a += 5; *out = pair.a * pair.b; }
 kernel void called(global uint *out, struct pair pair) { pair.b++; *out += pair.a * pair.b; }

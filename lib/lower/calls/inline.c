@@ -194,14 +194,6 @@ static bool flatten(struct inliner *inliner, LLVMValueRef function, struct funct
     return true;
 }
 
-static bool calls_definition(LLVMValueRef function)
-{
-    for_each_instruction_in_function (instruction, function)
-        if (called_definition(instruction))
-            return true;
-    return false;
-}
-
 // Loops that the source asks to have unrolled would otherwise be unrolled in each copy. A target that has much to do
 // before unrolling is better off with the short loops, and leaves FULL_UNROLL out of this pass's row.
 static void unroll_for_all_callers(struct lowering *lowering, LLVMValueRef function)
@@ -217,12 +209,14 @@ static void unroll_for_all_callers(struct lowering *lowering, LLVMValueRef funct
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
 }
 
-// Constant arguments then show, and prune each copy of a callee as it is made. Sizes are true only after all three.
+// Constant arguments then show, and prune each copy of a callee as it is made. EarlyCSE follows once all is inlined,
+// and finds more for the branches merged here, so it runs now only if sizes must be true.
 static void simplify_caller(struct inliner *inliner, LLVMValueRef function)
 {
-    RUN_PASSES(inliner->lowering, function, PASS_SROA);
     if (inliner->weighs_calls)
-        RUN_PASSES(inliner->lowering, function, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
+        RUN_PASSES(inliner->lowering, function, PASS_SROA, PASS_EARLY_CSE, PASS_SIMPLIFYCFG);
+    else
+        RUN_PASSES(inliner->lowering, function, PASS_SROA, PASS_SIMPLIFYCFG);
 }
 
 static bool prepare(struct inliner *inliner, LLVMValueRef function)
@@ -235,8 +229,7 @@ static bool prepare(struct inliner *inliner, LLVMValueRef function)
     if (inliner->weighs_calls)
         mark_calls(inliner, function);
     if (is_kernel(function)) {
-        if (calls_definition(function))
-            simplify_caller(inliner, function);
+        simplify_caller(inliner, function);
         return flatten(inliner, function, facts);
     }
     if (facts->of_body.call_count == 1) {
