@@ -8,9 +8,9 @@ add_dependencies(check aclc aclspv aclbi-dis aclrun)
 
 # Tests that build a program against our libraries call `cc`.
 if(CMAKE_CROSSCOMPILING)
-  file(GENERATE OUTPUT bin/cc FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE CONTENT "#!/bin/sh
+  file(GENERATE OUTPUT bin/cc CONTENT "#!/bin/sh
 exec '${CMAKE_C_COMPILER}' --target=${CMAKE_C_COMPILER_TARGET} '--sysroot=${CMAKE_SYSROOT}' -fuse-ld=lld -Qunused-arguments \"$@\"
-")
+" FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()
 
 # aclc_test_program(NAME SOURCES file... [USES target...])

@@ -150,6 +150,7 @@ int main(int argc, char **argv)
     check_results();
     check_memory_is_flat((unsigned)strtoul(argv[1], NULL, 10));
     check_threads();
-    check_out_of_memory();
+    if (!getenv("QEMU_LD_PREFIX")) // qemu-user ignores limits on memory
+        check_out_of_memory();
     return 0;
 }

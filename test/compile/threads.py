@@ -36,8 +36,9 @@ Path("random.cl").write_text(with_prelude([generate(seed) for seed in range(20, 
 Path("bad.cl").write_text(long_kernels('__asm__ volatile("nop");'))
 RANDOM = ["-w", "-cl-std=CL2.0", "random.cl"]
 
-assert most_threads("aclbi", *RANDOM) == 1
-assert any(most_threads("aclbi", "-j3", *RANDOM) > 2 for _ in range(5))
+emulator_threads = int("QEMU_LD_PREFIX" in os.environ)
+assert most_threads("aclbi", *RANDOM) == 1 + emulator_threads
+assert any(most_threads("aclbi", "-j3", *RANDOM) > 2 + emulator_threads for _ in range(5))
 alone = compiled("aclbi", *RANDOM)
 for threads in ["-j2"], ["-j", "5"], ["-j=0"]:
     assert compiled("aclbi", *threads, *RANDOM) == alone, threads
