@@ -15,7 +15,7 @@ static void destroy_event(void *object)
 
 cl_event event_create(const struct enqueue *call, const struct memory_use *uses, cl_uint use_count)
 {
-    size_t size = sizeof(struct _cl_event) + call->wait_count * sizeof(cl_event) + use_count * sizeof *uses;
+    size_t size = sizeof(struct _cl_event) + call->wait_count * sizeof(struct wait) + use_count * sizeof *uses;
     cl_event event = handle_create(HANDLE_EVENT, size, call->queue->handle.context, destroy_event);
     if (!event)
         return NULL;
@@ -26,10 +26,11 @@ cl_event event_create(const struct enqueue *call, const struct memory_use *uses,
     event->is_timed = call->event && call->queue->flags & CL_QUEUE_PROFILING_ENABLE;
     if (event->is_timed)
         event->times[TIME_QUEUED] = device_clock_ns();
-    event->waits = (cl_event *)(event + 1);
+    event->waits = (struct wait *)(event + 1);
     event->uses = (struct memory_use *)(event->waits + call->wait_count);
     for (; event->wait_count < call->wait_count; event->wait_count++)
-        event->waits[event->wait_count] = handle_hold(call->waits[event->wait_count]);
+        event->waits[event->wait_count] =
+            (struct wait){.event = handle_hold(call->waits[event->wait_count]), .waiter = event};
     for (; event->use_count < use_count; event->use_count++, uses++)
         event->uses[event->use_count] = (struct memory_use){handle_hold(uses->memory), uses->writes};
     return event;

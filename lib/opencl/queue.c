@@ -34,7 +34,7 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
     queue->device = device;
     queue->position = (unsigned)position;
     queue->flags = flags;
-    queue->end_of_held = &queue->first_held;
+    TAILQ_INIT(&queue->held);
     struct device_error error;
     if (!(queue->device_queue = queue_create(device->device, &error)))
         code = fail(context, CL_OUT_OF_RESOURCES, "%s", error.text);

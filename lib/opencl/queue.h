@@ -4,6 +4,8 @@
 
 #include "opencl/platform.h"
 
+#include <sys/queue.h>
+
 struct _cl_command_queue {
     struct handle handle;
     cl_device_id device;
@@ -13,9 +15,8 @@ struct _cl_command_queue {
     struct property_list properties;
 
     // Under the schedule's lock
-    cl_event first_held, *end_of_held; // the commands that the device does not have yet, oldest first
-    unsigned held_barriers;
-    cl_command_queue next_holding;
+    TAILQ_HEAD(, _cl_event) held; // the commands that the device does not have yet, oldest first
+    uint64_t barriers_enqueued, barriers_passed;
     uint64_t last_number, last_fence, flushed_fence;
     cl_int unreported_error; // of a command that failed, until the application has been told
 };
@@ -34,6 +35,13 @@ struct event_callback {
     cl_int status; // that it waits for
 };
 
+// One item of a wait list.
+struct wait {
+    cl_event event, waiter;
+    bool is_pending;       // the rest is under the schedule's lock
+    LIST_ENTRY(wait) link; // among the event's pending waits
+};
+
 struct _cl_event {
     struct handle handle;
     cl_command_queue queue; // null for a user event
@@ -42,14 +50,19 @@ struct _cl_event {
     struct kernel_profile *profile; // where a launch's counts go, or null
     // Held until the command has finished. Both lists follow the event in its allocation.
     cl_uint wait_count, use_count;
-    cl_event *waits;
+    struct wait *waits;
     struct memory_use *uses;
 
     // Under the schedule's lock
     cl_int status; // CL_QUEUED while it is held
     struct device_command *command;
     uint64_t number, fence; // its places in the queue and in the device's
-    cl_event next;
+    uint64_t barriers_before;
+    LIST_HEAD(, wait) pending_waits; // of other commands, for this event
+    cl_uint blocker_count;           // how many of its own waits are pending
+    bool has_failed_wait, is_listed;
+    TAILQ_ENTRY(_cl_event) held_link;
+    STAILQ_ENTRY(_cl_event) link; // in one of the schedule's lists, if it is listed
     struct event_callback *callbacks;
     cl_ulong times[TIME_COUNT];
 };

@@ -3,6 +3,7 @@
 // The device layer's queues run in order and know nothing of each other. So a command is *held* here until each event
 // of its wait list has completed, or is already in the same device queue; then it is *pushed*. In an in-order queue
 // a held command holds all later ones, and in an out-of-order queue only a barrier does. Most are never held at all.
+// A held command is looked at again only when something that it waits for moves, so a long graph takes linear time.
 //
 //     queue A: write(a)   launch(waits for u)   read        u completes: the launch and the read are pushed
 //              pushed     held                  held        u fails: the launch fails, and the read is pushed
@@ -14,7 +15,9 @@
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t progress = PTHREAD_COND_INITIALIZER; // a held command or a user event has moved on
-static cl_command_queue holding_queues;
+STAILQ_HEAD(event_list, _cl_event);
+static struct event_list woken = STAILQ_HEAD_INITIALIZER(woken); // empty while the lock is free
+static struct event_list awaiting_memory = STAILQ_HEAD_INITIALIZER(awaiting_memory);
 
 void schedule_lock(void)
 {
@@ -48,7 +51,7 @@ static void call_back(cl_event event)
 static void retire(cl_event event)
 {
     for (cl_uint i = 0; i < event->wait_count; i++)
-        handle_drop(event->waits[i]);
+        handle_drop(event->waits[i].event);
     for (cl_uint i = 0; i < event->use_count; i++)
         handle_drop(event->uses[i].memory);
     call_back(event);
@@ -58,9 +61,45 @@ static void retire(cl_event event)
 static bool has_failed_wait(cl_event event)
 {
     for (cl_uint i = 0; i < event->wait_count; i++)
-        if (event->waits[i]->status < 0)
+        if (event->waits[i].event->status < 0)
             return true;
     return false;
+}
+
+static void add_to(struct event_list *list, cl_event event)
+{
+    if (!event->is_listed)
+        STAILQ_INSERT_TAIL(list, event, link);
+    event->is_listed = true;
+}
+
+static bool is_blocking(const struct wait *wait)
+{
+    cl_event event = wait->event;
+    return event->status > CL_COMPLETE && (event->queue != wait->waiter->queue || event->status == CL_QUEUED);
+}
+
+static void end_wait(struct wait *wait)
+{
+    if (!wait->is_pending)
+        return;
+    LIST_REMOVE(wait, link);
+    wait->is_pending = false;
+    wait->waiter->blocker_count--;
+}
+
+// After the event's status has changed.
+static void wake_waiters(cl_event event)
+{
+    for (struct wait *wait = LIST_FIRST(&event->pending_waits), *next; wait; wait = next) {
+        next = LIST_NEXT(wait, link);
+        if (is_blocking(wait))
+            continue;
+        end_wait(wait);
+        wait->waiter->has_failed_wait |= event->status < 0;
+        if (!wait->waiter->blocker_count || event->status < 0)
+            add_to(&woken, wait->waiter);
+    }
 }
 
 static void print(cl_context context, const char *text, size_t size)
@@ -89,6 +128,7 @@ static void complete(void *argument, const struct outcome *outcome)
     event->times[TIME_STARTED] = MAX(outcome->start_ns, event->times[TIME_SUBMITTED]);
     event->times[TIME_ENDED] = MAX(outcome->end_ns, event->times[TIME_STARTED]);
     migration_end_uses(event);
+    wake_waiters(event);
     schedule_advance_and_unlock();
     retire(event);
 }
@@ -116,107 +156,126 @@ static bool is_in_order(cl_command_queue queue)
     return !(queue->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
 }
 
-// Returns CL_SUBMITTED if the command can be pushed, CL_QUEUED if it must be held, or the error that ends it.
-static cl_int readiness(cl_event event, bool is_oldest)
+// Whether the command's waits and its place in the queue let it move on, to the device or to its failure.
+static bool is_free_to_move(cl_event event)
 {
-    if (!is_oldest && !event->wait_count && (is_barrier(event) || event->type == CL_COMMAND_MARKER))
-        return CL_QUEUED;
-    if (has_failed_wait(event))
-        return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
-    for (cl_uint i = 0; i < event->wait_count; i++) {
-        cl_event other = event->waits[i];
-        if (other->status != CL_COMPLETE && (other->queue != event->queue || other->status == CL_QUEUED))
-            return CL_QUEUED;
-    }
-    return migration_gather(event);
+    cl_command_queue queue = event->queue;
+    bool follows_all =
+        is_in_order(queue) || (!event->wait_count && (is_barrier(event) || event->type == CL_COMMAND_MARKER));
+    if (follows_all ? event != TAILQ_FIRST(&queue->held) : event->barriers_before > queue->barriers_passed)
+        return false;
+    return !event->blocker_count || event->has_failed_wait;
 }
 
-// Failed commands are added to `failed`, to be retired once the lock is free. Returns whether any command moved.
-static bool advance_queue(cl_command_queue queue, cl_event *failed)
+// Wakes the commands that this one may have held back in its queue.
+static void stop_holding(cl_event event)
 {
-    bool has_moved = false;
-    for (cl_event *link = &queue->first_held, event; (event = *link);) {
-        cl_int status = readiness(event, event == queue->first_held);
-        if (status == CL_QUEUED) {
-            if (is_in_order(queue) || is_barrier(event))
-                break;
-            link = &event->next;
-            continue;
-        }
-        has_moved = true;
-        queue->held_barriers -= is_barrier(event);
-        if (!(*link = event->next))
-            queue->end_of_held = link;
-        if (status == CL_SUBMITTED) {
-            push(event);
-            continue;
-        }
-        if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
-            queue->unreported_error = status;
-        event->status = status;
-        event->next = *failed;
-        *failed = event;
+    cl_command_queue queue = event->queue;
+    cl_event next = TAILQ_NEXT(event, held_link);
+    TAILQ_REMOVE(&queue->held, event, held_link);
+    for (cl_uint i = 0; i < event->wait_count; i++)
+        end_wait(&event->waits[i]);
+    if (!TAILQ_EMPTY(&queue->held))
+        add_to(&woken, TAILQ_FIRST(&queue->held));
+    if (!is_barrier(event))
+        return;
+    queue->barriers_passed++;
+    for (; next && next->barriers_before == queue->barriers_passed; next = TAILQ_NEXT(next, held_link))
+        add_to(&woken, next);
+}
+
+// Pushes a held command if it can go, or adds it to `failed`, to be retired once the lock is free.
+static bool try_to_move(cl_event event, struct event_list *failed)
+{
+    if (!is_free_to_move(event))
+        return false;
+    cl_int status = has_failed_wait(event) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : migration_gather(event);
+    if (status == CL_QUEUED) {
+        add_to(&awaiting_memory, event);
+        return false;
     }
-    if (has_moved) // the application may have flushed while they were held
-        flush_up_to(queue, queue->last_fence);
-    return has_moved;
+    stop_holding(event);
+    if (status == CL_SUBMITTED) {
+        push(event);
+    } else {
+        if (status != CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+            event->queue->unreported_error = status;
+        event->status = status;
+        add_to(failed, event);
+    }
+    wake_waiters(event);
+    return true;
+}
+
+// The application may have flushed while these commands were held, so each run of them is flushed now.
+static void move_woken(struct event_list *failed)
+{
+    cl_command_queue moved = NULL;
+    for (cl_event event; (event = STAILQ_FIRST(&woken));) {
+        STAILQ_REMOVE_HEAD(&woken, link);
+        event->is_listed = false;
+        if (!try_to_move(event, failed))
+            continue;
+        if (moved && moved != event->queue)
+            flush_up_to(moved, moved->last_fence);
+        moved = event->queue;
+    }
+    if (moved) {
+        flush_up_to(moved, moved->last_fence);
+        pthread_cond_broadcast(&progress);
+    }
+}
+
+static void unlock_and_retire(struct event_list *failed)
+{
+    schedule_unlock();
+    for (cl_event event = STAILQ_FIRST(failed), next; event; event = next) {
+        next = STAILQ_NEXT(event, link);
+        command_discard(event->command);
+        fail(event, 0, "a command did not run, because %s",
+             event->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                 ? "an event that it waits for failed"
+                 : "its memory could not be moved to the device");
+        retire(event);
+    }
 }
 
 void schedule_advance_and_unlock(void)
 {
-    cl_event failed = NULL;
-    for (bool has_moved = holding_queues; has_moved;) {
-        has_moved = false;
-        for (cl_command_queue *link = &holding_queues, queue; (queue = *link);) {
-            has_moved |= advance_queue(queue, &failed);
-            if (queue->first_held)
-                link = &queue->next_holding;
-            else
-                *link = queue->next_holding;
-        }
-        if (has_moved)
-            pthread_cond_broadcast(&progress);
-    }
-    schedule_unlock();
-    for (cl_event next; failed; failed = next) {
-        next = failed->next;
-        command_discard(failed->command);
-        fail(failed, 0, "a command did not run, because %s",
-             failed->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-                 ? "an event that it waits for failed"
-                 : "its memory could not be moved to the device");
-        retire(failed);
-    }
+    struct event_list failed = STAILQ_HEAD_INITIALIZER(failed);
+    STAILQ_CONCAT(&awaiting_memory, &woken); // they are the older
+    STAILQ_CONCAT(&woken, &awaiting_memory);
+    move_woken(&failed);
+    unlock_and_retire(&failed);
+}
+
+static void start_wait(struct wait *wait)
+{
+    cl_event event = wait->event;
+    wait->waiter->has_failed_wait |= event->status < 0;
+    if (!(wait->is_pending = is_blocking(wait)))
+        return;
+    LIST_INSERT_HEAD(&event->pending_waits, wait, link);
+    wait->waiter->blocker_count++;
+    if (event->queue && event->status == CL_SUBMITTED) // OpenCL leaves this to the application, but many forget it
+        flush_up_to(event->queue, event->fence);
 }
 
 void schedule_command(cl_event event)
 {
     cl_command_queue queue = event->queue;
+    struct event_list failed = STAILQ_HEAD_INITIALIZER(failed);
     handle_hold(event);
     schedule_lock();
     event->number = ++queue->last_number;
-    // OpenCL leaves this flush to the application, but many forget it.
+    event->barriers_before = queue->barriers_enqueued;
+    queue->barriers_enqueued += is_barrier(event);
     for (cl_uint i = 0; i < event->wait_count; i++)
-        if (event->waits[i]->status == CL_SUBMITTED && event->waits[i]->queue && event->waits[i]->queue != queue)
-            flush_up_to(event->waits[i]->queue, event->waits[i]->fence);
-    bool is_behind = queue->first_held && (is_in_order(queue) || queue->held_barriers);
-    cl_int status = is_behind ? CL_QUEUED : readiness(event, !queue->first_held);
-    if (status == CL_SUBMITTED) {
-        push(event);
-        schedule_unlock();
-        return;
-    }
-    if (!queue->first_held) {
-        queue->next_holding = holding_queues;
-        holding_queues = queue;
-    }
-    *queue->end_of_held = event;
-    queue->end_of_held = &event->next;
-    queue->held_barriers += is_barrier(event);
-    if (status == CL_QUEUED)
-        schedule_unlock();
-    else
-        schedule_advance_and_unlock();
+        start_wait(&event->waits[i]);
+    TAILQ_INSERT_TAIL(&queue->held, event, held_link);
+    try_to_move(event, &failed);
+    move_woken(&failed);
+    unlock_and_retire(&failed);
 }
 
 void schedule_flush(cl_command_queue queue)
@@ -235,6 +294,7 @@ bool schedule_set_status(cl_event event, cl_int status)
     }
     handle_hold(event); // a callback, or a thread that this wakes, may release it
     event->status = status;
+    wake_waiters(event);
     pthread_cond_broadcast(&progress);
     schedule_advance_and_unlock();
     retire(event);
@@ -284,9 +344,9 @@ cl_int schedule_wait(cl_event event)
 cl_int schedule_finish(cl_command_queue queue)
 {
     schedule_lock();
-    if (queue->first_held)
+    if (!TAILQ_EMPTY(&queue->held))
         flush_up_to(queue, queue->last_fence);
-    for (uint64_t last = queue->last_number; queue->first_held && queue->first_held->number <= last;)
+    for (uint64_t last = queue->last_number; !TAILQ_EMPTY(&queue->held) && TAILQ_FIRST(&queue->held)->number <= last;)
         pthread_cond_wait(&progress, &lock);
     wait_for_fence(queue, queue->last_fence);
     schedule_unlock();

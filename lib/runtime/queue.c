@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 // Up to this size, staging a transfer inside a batch costs less than ending the batch for the host to make it: copying
 // 64 KiB takes a few microseconds, and a submission some tens.
@@ -206,11 +207,30 @@ static void await_busy_queues(void)
     pthread_mutex_unlock(&busy_queues.lock);
 }
 
+// LLVM, in lavapipe, registers destructors while it compiles, and exit() runs the newest first. Only those of the
+// exiting thread's own storage come sooner still, and C has no other way to add one.
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *symbol_of_library);
+
+static void await_as_thread_ends(void *unused)
+{
+    (void)unused;
+    await_busy_queues();
+}
+
+static void await_first_if_main_thread(void)
+{
+    static _Thread_local bool is_settled;
+    if (!is_settled && gettid() == getpid())
+        __cxa_thread_atexit_impl(await_as_thread_ends, NULL, &busy_queues);
+    is_settled = true;
+}
+
 static void set_busy(struct device_queue *queue, bool is_busy)
 {
     if (queue->is_busy == is_busy || queue->device->info.kind != DEVICE_VULKAN)
         return;
     queue->is_busy = is_busy;
+    await_first_if_main_thread();
     pthread_mutex_lock(&busy_queues.lock);
     busy_queues.count += is_busy ? 1 : -1;
     if (!busy_queues.is_awaited)

@@ -1,5 +1,5 @@
 // The order of commands: wait lists, user events, callbacks, markers, barriers and profiling.
-// RUN: %on-each-device opencl-events
+// RUN: env MESA_SHADER_CACHE_DISABLE=true %on-each-device opencl-events
 #include "Inputs/client.h"
 
 static cl_kernel append; // multiplies by ten and adds a digit, so the result spells the order
@@ -54,6 +54,44 @@ static void test_out_of_order(void)
     EXPECT_EQUAL(take_digits(), 123);
 }
 
+// Commands wait for random earlier ones, over three queues with barriers, behind gates that open in a random order.
+// A command checks that those it must follow have run, by a flag of each.
+static void test_random_graph(void)
+{
+    enum { COUNT = 600, GATES = 8, QUEUES = 3 };
+    cl_kernel mark = kernel_of(
+        build("kernel void k(global int *done, int4 i) { done[i.x] = done[i.y] & done[i.z] & done[i.w]; }", NULL));
+    static int done[COUNT] = {1};
+    cl_mem flags = buffer_of(done, sizeof done);
+    SET(mark, 0, cl_mem, flags);
+    cl_command_queue queues[QUEUES];
+    cl_event gates[GATES], events[COUNT];
+    int last[QUEUES] = {0}, fenced[QUEUES] = {0};
+    for (int i = 0; i < QUEUES; i++)
+        queues[i] = MAKE(clCreateCommandQueue, context, device, i ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+    for (int i = 0; i < GATES; i++)
+        gates[i] = MAKE(clCreateUserEvent, context);
+    OK(clEnqueueMarker(queue, &events[0]));
+    unsigned seed = 1;
+    for (int i = 1; i < COUNT; i++) {
+        int on = rand_r(&seed) % QUEUES, a = rand_r(&seed) % i, b = rand_r(&seed) % i;
+        bool has_barrier = rand_r(&seed) % 16 == 0;
+        if (has_barrier)
+            OK(clEnqueueBarrier(queues[on]));
+        if (has_barrier || !on)
+            fenced[on] = last[on];
+        OK(clSetKernelArg(mark, 1, sizeof(cl_int4), (int[]){i, a, b, fenced[on]}));
+        cl_event waits[] = {events[a], events[b], gates[i % GATES]};
+        OK(clEnqueueTask(queues[on], mark, 2 + (rand_r(&seed) % 4 == 0), waits, &events[i]));
+        last[on] = i;
+    }
+    for (int i = 0; i < GATES; i++)
+        OK(clSetUserEventStatus(gates[i * 5 % GATES], CL_COMPLETE));
+    OK(clEnqueueReadBuffer(queue, flags, CL_TRUE, 0, sizeof done, done, COUNT, events, NULL));
+    for (int i = 0; i < COUNT; i++)
+        EXPECT_EQUAL(done[i], 1);
+}
+
 static atomic_int calls;
 static cl_int statuses[4];
 
@@ -77,6 +115,14 @@ static void test_failure_spreads(void)
     EXPECT_EQUAL(clEnqueueReadBuffer(queue, digits, CL_TRUE, 0, 4, &(int){0}, 1, &gate, NULL),
                  CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     EXPECT_EQUAL(take_digits(), 3);
+
+    // One failure is enough, though another event never ends.
+    cl_event gates[] = {MAKE(clCreateUserEvent, context), MAKE(clCreateUserEvent, context)}, marker;
+    OK(clEnqueueMarkerWithWaitList(queue, 2, gates, &marker));
+    OK(clSetUserEventStatus(gates[1], -1));
+    EXPECT(status_of(marker) < 0);
+    OK(clReleaseEvent(marker));
+    OK(clSetUserEventStatus(gates[0], CL_COMPLETE));
 }
 
 static void CL_CALLBACK open_gate(cl_event event, cl_int status, void *gate)
@@ -136,12 +182,16 @@ int main(void)
     SET(append, 0, cl_mem, digits);
     test_order_across_queues();
     test_out_of_order();
+    test_random_graph();
     test_failure_spreads();
     test_callbacks();
     test_polling_needs_no_flush();
     test_profiling();
-    // An application may end with work in flight.
+    // An application may end with work in flight, and while the driver is compiling it.
+    cl_kernel fresh = kernel_of(build("kernel void k(global float *p) { *p = sin(*p); }", NULL));
+    SET(fresh, 0, cl_mem, digits);
     for (int i = 0; i < 1000; i++)
-        OK(launch(queue, append, 1));
+        OK(launch(queue, fresh, 1));
     OK(clFlush(queue));
+    usleep(5000);
 }
