@@ -23,15 +23,18 @@ aclc_component(lower
     constructors/memory.c
     constructors/run.c
     legalise/constant_expressions.c
+    legalise/dead_ends.c
+    legalise/drop_guards.c
     legalise/expand_operations.c
+    legalise/foreign_intrinsics.c
     legalise/make_reducible.c
     legalise/memory_functions.c
     legalise/operations.c
     legalise/split_aggregates.c
     legalise/split_integers.c
     legalise/split_vectors.c
-    legalise/tidy.c
     optimise/avoid_cliffs.c
+    optimise/choose_integer_widths.c
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
@@ -42,7 +45,6 @@ aclc_component(lower
     optimise/merge_accesses.c
     optimise/pin_unspecified_values.c
     optimise/promote_counters.c
-    optimise/source_facts.c
     optimise/store_components.c
     optimise/version_loops.c
     optimise/versions.c

@@ -1,5 +1,8 @@
+// Turns each call of printf into a record in a buffer, for the host to format.
 // Word 0 of the buffer counts the words claimed after it. A record is the id of a format, then each argument padded to
 // whole words. The argument of %s is the id of its text. A record that does not fit leaves at most its id.
+//
+//     printf("%d", x)       =>       at = atomic_add(&buffer[0], 2);  buffer[1 + at] = id;  buffer[2 + at] = x
 #include "lower/printf.h"
 
 #include "bridge/analysis.h"

@@ -5,11 +5,20 @@
 
 #include <assert.h>
 
+// SROA looks for them only in the first block.
+static bool has_variables(LLVMValueRef function)
+{
+    for_each_instruction (instruction, LLVMGetEntryBasicBlock(function))
+        if (LLVMIsAAllocaInst(instruction))
+            return true;
+    return false;
+}
+
 static bool is_wanted(const struct lowering *lowering, const struct pass *pass, LLVMValueRef function, bool has_changed)
 {
     unsigned met = (lowering->program->options.optimisation_level ? OPTIMISING : 0) |
                    (lowering->has_loops ? HAS_LOOPS : 0) | (has_changed ? CHANGED_ABOVE : 0) | HAS_ARRAYS;
-    return !(pass->conditions & ~met) && (!(pass->conditions & HAS_ARRAYS) || has_opcode(function, LLVMAlloca)) &&
+    return !(pass->conditions & ~met) && (!(pass->conditions & HAS_ARRAYS) || has_variables(function)) &&
            (!pass->test || pass->test(lowering, function));
 }
 

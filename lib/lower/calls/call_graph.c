@@ -47,28 +47,35 @@ static bool order_from(struct program *program, struct map *visits, LLVMValueRef
     return true;
 }
 
+static bool has_calls_to_follow(LLVMModuleRef module)
+{
+    for_each_function (function, module)
+        if (!LLVMIsDeclaration(function) && LLVMGetFirstUse(function))
+            return true;
+    return false;
+}
+
 bool order_functions(struct program *program, struct arena *arena, value_list *functions)
 {
     struct map visits = {.arena = arena};
     value_list roots = list_constructors(arena, program->module);
     vector_for_each (kernel, &program->kernels)
         vector_push(arena, &roots, kernel->function);
+    if (!has_calls_to_follow(program->module)) {
+        *functions = roots;
+        return true;
+    }
     vector_for_each (root, &roots)
         if (!map_get_number(&visits, *root) && !order_from(program, &visits, *root, functions))
             return false;
     return true;
 }
 
-value_list order_callees(struct arena *arena, LLVMValueRef root)
-{
-    value_list functions = {0};
-    order_from(NULL, &(struct map){.arena = arena}, root, &functions);
-    return functions;
-}
-
 value_list order_own_functions(const struct program *program, struct arena *arena, LLVMValueRef root)
 {
-    value_list callees = program->keeps_calls ? order_callees(arena, root) : (value_list){0}, own = {0};
+    value_list callees = {0}, own = {0};
+    if (program->keeps_calls)
+        order_from(NULL, &(struct map){.arena = arena}, root, &callees); // recursion has been refused
     vector_push(arena, &own, root);
     while (callees.count) {
         LLVMValueRef function = vector_pop(&callees);

@@ -18,8 +18,6 @@ bool pass_arguments(struct program *program);
 // call_graph.c
 // The functions that kernels reach, each after its callees. Fails on recursion.
 bool order_functions(struct program *program, struct arena *arena, value_list *functions);
-// The same for one function, once recursion has been refused. `root` is last.
-value_list order_callees(struct arena *arena, LLVMValueRef root);
 // After inlining: `root` and the functions that it reaches, but for shared ones. Each comes before its callees.
 value_list order_own_functions(const struct program *program, struct arena *arena, LLVMValueRef root);
 bool is_shared_function(const struct target *target, LLVMValueRef function); // after inlining

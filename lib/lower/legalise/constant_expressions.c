@@ -1,5 +1,7 @@
 // Turns constant expressions into instructions, so that no later pass meets one. Addresses of globals give most of
 // them; LLVM's folder also leaves some bitcasts undone.
+//
+//     x = load (getelementptr @table, 8)       =>       p = getelementptr @table, 8;  x = load p
 #include "lower/lowering.h"
 
 static bool holds_expression(LLVMValueRef value)

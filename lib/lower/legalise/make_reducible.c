@@ -1,5 +1,9 @@
 // Gives every cycle one entry: all edges to a cycle's entries go to a new header, which switches on where they meant to
 // go. Only the entries' phis need to move. (LLVM 22's fix-irreducible loses values when such cycles nest.)
+//
+//        br c, a, b                   br head
+//     a: ...; br b          =>     head: to = phi(c ? 0 : 1, 1 from a, 0 from b);  switch to: a, b
+//     b: ...; br d, a, out         a: ...; br head       b: ...; br d, head, out
 #include "lower/lowering.h"
 
 struct reducer {

@@ -1,6 +1,9 @@
 // Expands memcpy, memmove and memset into loads and stores: in line when short, otherwise as a loop.
+//
+//     memcpy(p, q, 20)       =>       store p, load <4 x i32> q;  store p + 16, load i32 q + 16
 #include "lower/lowering.h"
 
+// No target has a wider access. The count is a guess at where a loop's overhead stops mattering; it was not tuned.
 enum { WIDEST_PIECE = 16, MOST_INLINE_PIECES = 16 };
 
 struct transfer {

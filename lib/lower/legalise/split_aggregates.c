@@ -1,5 +1,8 @@
 // Replaces struct and array values by their scalar and vector members.
 // Only cmpxchg keeps its pair, read by extractvalue, for the pointer lowering to replace.
+//
+//     s = load {i32, float} p                 a = load i32 p;  b = load float p + 4
+//     x = extractvalue s, 1          =>       x is b
 #include "lower/splitter.h"
 
 static bool is_aggregate(const struct target *target, LLVMTypeRef type)

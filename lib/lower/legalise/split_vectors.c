@@ -1,6 +1,9 @@
 // Cuts vectors into the pieces that the target has, and removes variable lane indices.
 // A value of a legal type stays one value. On packed targets a mask has no width of its own, and is cut like the data
 // that it came from.
+//
+//     c = add <8 x i32> a, b         =>       c0 = add <4 x i32> a0, b0;  c1 = add <4 x i32> a1, b1
+//     x = extractelement c, 5                 x = extractelement c1, 1
 #include "lower/calls/calls.h"
 #include "lower/splitter.h"
 

@@ -9,7 +9,7 @@
 enum { MANY_USES = 128, MANY_BLOCKS = 2000 };
 
 // Each search costs time for every access that it starts from. On the corpus's heaviest units these limits take up to a
-// fifth off a compile. The first two cost at most one access; with the last, 4% more loads are made and 3% fewer
+// fifth off a compile. The first two cost at most one access; with the last, about 4% more loads are made and 3% fewer
 // tuples.
 static void set_limits(void)
 {

@@ -1,5 +1,10 @@
 // Tells the optimiser what only a whole, inlined kernel shows: how its arguments are aligned and used, and the range of
-// its launch values.
+// its launch values. It also changes what would keep those facts from being used: a struct argument that is written
+// gets a private copy, private integers stop being volatile, and on a flat target variables get more alignment.
+//
+//     kernel k(global int *p, struct s)                 kernel k(global int *p align 128, struct s readonly)
+//         i = local_id(0)                      =>           i = local_id(0), range 0 to 63
+//         n = local_size(0)                                 n is 64, as reqd_work_group_size says
 #include "lower/lowering.h"
 
 // No device has a work-group dimension this large.

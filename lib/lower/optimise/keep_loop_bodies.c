@@ -4,6 +4,9 @@
 // all work-items have met again. That changes what a subgroup operation sees, and leaves a spin lock's holder waiting
 // for the others. So each break gets a way back that is never taken, and the flag is hidden from the optimiser. Clang
 // lays blocks out in source order, so a loop is the blocks from its header to its last branch back.
+//
+//     for (;;)                                for (;;)
+//         if (c) { shuffle(x); break; }  =>       if (c) { shuffle(x); if (opaque(true)) break; }
 #include "lower/calls/calls.h"
 
 struct source_loop {

@@ -1,7 +1,7 @@
 // See linear_sums.h. Whatever cannot be taken apart is a variable of its own, which is always right.
 #include "lower/optimise/linear_sums.h"
 
-// Both only bound the work for one value. No address in the corpus that has a neighbour comes near them.
+// Both only bound the work for one value. With them, the corpus gets the merges that LLVM's vectoriser finds.
 enum { MOST_TERMS = 24, MOST_DEPTH = 100 };
 
 static struct linear_sum sum_of(struct linear_sums *sums, LLVMValueRef value, enum widening widening, unsigned depth);

@@ -1,4 +1,7 @@
 // Decides whether LLVM's loop passes run, since they take quadratic time in the number of loops and of their exits.
+//
+//     for (; i < a; i++) ...                for (; i < a; i++) ...
+//     for (; i < b; i++) ...       =>       for (i = freeze i; i < b; i++) ...        if there are many loops
 #include "lower/lowering.h"
 
 struct loop_census {
@@ -10,7 +13,7 @@ struct loop_census {
 
 static struct loop_census count_loops(struct arena *arena, LLVMValueRef function)
 {
-    enum { MOST_EDGES_TO_ONE_BLOCK = 600 };
+    enum { MOST_EDGES_TO_ONE_BLOCK = 600 }; // not tuned: far more than code that people write has
     struct loop_census census = {.positions.arena = arena};
     block_list blocks = order_reachable_blocks(arena, function);
     for (uint32_t i = 0; i < blocks.count; i++) {
@@ -50,7 +53,7 @@ static void hide_start(struct lowering *lowering, const struct loop_census *cens
 
 void budget_loops(struct lowering *lowering, LLVMValueRef function)
 {
-    enum { LONGEST_CHAIN = 12 };
+    enum { LONGEST_CHAIN = 12 }; // each further link can double the time, and 2^12 steps are still few
     struct loop_census census = count_loops(&lowering->scratch, function);
     lowering->has_loops =
         census.loop_count && census.loop_count <= lowering->target->most_optimised_loops && !census.has_crowded_block;

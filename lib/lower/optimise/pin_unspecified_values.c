@@ -1,5 +1,8 @@
 // OpenCL gives some value, and goes on, for a division by zero, a conversion out of range and the fourth lane of a
 // 3-vector. To LLVM these are undefined behaviour or poison, which would let it remove the code around them.
+//
+//     q = udiv a, b          =>       q = udiv a, umax(b, 1)
+//     i = fptosi x                    i = freeze (fptosi x)
 #include "lower/lowering.h"
 
 static void freeze_result(struct lowering *lowering, LLVMValueRef instruction)

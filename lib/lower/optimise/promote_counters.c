@@ -1,7 +1,12 @@
 // LLVM takes a variable out of memory in time proportional to the blocks after it, which is quadratic for a long run of
 // loops with a counter each. In a long function this promotes such variables first, by a search back from their loads.
+//
+//     store i, 0
+//     loop: store i, (load i) + 1       =>       loop: n = phi(0, n + 1)
 #include "lower/lowering.h"
 
+// These only choose which way a variable is promoted, and were not tuned. A function of fewer blocks takes SROA no
+// time, and the other two bound the search for one variable.
 enum { LEAST_BLOCKS = 500, MOST_ACCESSES = 16, WIDEST_SPAN = 64 };
 
 static bool is_plain_access(LLVMValueRef access, LLVMValueRef variable)

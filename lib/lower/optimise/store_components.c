@@ -1,5 +1,7 @@
 // Clang compiles `p->x = v` as a load and a store of the whole vector. That is slower, and loses what another work-item
 // writes to `p->y` meanwhile. This runs on Clang's own output, where such a load and store are still adjacent.
+//
+//     store p, (insertelement (load p), v, 1)       =>       store p + 4, v
 #include "lower/lowering.h"
 
 // Clang may widen the new value between the load and the merge.

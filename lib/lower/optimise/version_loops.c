@@ -1,7 +1,11 @@
 // Gives a loop whose vector accesses are not known to be aligned a second copy in which they are, chosen by one test
 // before the loop. vload4 and its kin promise only their element's alignment, yet nearly always get more.
+//
+//     for (...) vload4(i, p + n)       =>       if (n % 4 == 0) for (...) load <4 x float>, align 16
+//                                               else            for (...) load <4 x float>, align 4
 #include "lower/lowering.h"
 
+// Bounds on the code that one loop adds, in instructions and in terms of the test. They were not tuned.
 enum { LARGEST_LOOP = 400, MOST_ACCESSES = 32 };
 
 struct candidate {

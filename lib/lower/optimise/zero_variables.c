@@ -1,8 +1,10 @@
 // Starts small private variables at zero. Reading one that was never set is undefined, but clspv gives zero and kernels
 // written for it may lean on that. Large ones would cost every kernel time, and are left alone.
+//
+//     int sum;  if (c) sum = 1;       =>       int sum = 0;  if (c) sum = 1;
 #include "lower/lowering.h"
 
-enum { LARGEST_ZEROED = 64 };
+enum { LARGEST_ZEROED = 64 }; // bytes: the widest vector of 32-bit lanes
 
 void zero_variables(struct lowering *lowering, LLVMValueRef function)
 {

@@ -1,4 +1,7 @@
 // Replaces each pointer by its offset and, where it may reach several objects, a selector. See pointers.h.
+//
+//     p = c ? a + 4 : b                 offset = c ? 4 : 0;  selector = c ? #a : #b
+//     x = load p               =>       x = selector == #a ? acl.load(#a, offset) : acl.load(#b, offset), by a branch
 #include "lower/pointers/pointers.h"
 
 // So that a pointer a little before the start of a buffer still compares as less.

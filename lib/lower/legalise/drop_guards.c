@@ -1,26 +1,8 @@
-// Three small passes that remove what the lowered form has no place for: dead blocks, `unreachable` and `freeze`.
+// Drops what only restrains LLVM, once its passes are over. To the back ends, poison is just some value.
+//
+//     y = freeze x
+//     c = select y, b, false       =>       c = and x, b
 #include "lower/lowering.h"
-
-// Code that cannot run may use its own result, which would send later passes round in circles.
-void drop_dead_blocks(struct lowering *lowering, LLVMValueRef function)
-{
-    (void)lowering;
-    bridge_remove_unreachable_blocks(function);
-}
-
-// Reaching `unreachable` is undefined, so returning there is as good as anything.
-void return_at_unreachable(struct lowering *lowering, LLVMValueRef function)
-{
-    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    for_each_block (block, function) {
-        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
-        if (!LLVMIsAUnreachableInst(terminator))
-            continue;
-        build_before(lowering->builder, terminator);
-        LLVMBuildRet(lowering->builder, LLVMGetTypeKind(result) == LLVMVoidTypeKind ? NULL : LLVMConstNull(result));
-        LLVMInstructionEraseFromParent(terminator);
-    }
-}
 
 // A select on booleans with a constant side is an `and` or `or` that stops poison. Otherwise gives null.
 static LLVMValueRef as_logic(LLVMBuilderRef builder, LLVMValueRef select)
@@ -38,7 +20,6 @@ static LLVMValueRef as_logic(LLVMBuilderRef builder, LLVMValueRef select)
     return NULL;
 }
 
-// What only restrains LLVM can go once its passes are over. To the back ends, poison is just some value.
 void drop_guards(struct lowering *lowering, LLVMValueRef function)
 {
     for_each_instruction_in_function (instruction, function) {

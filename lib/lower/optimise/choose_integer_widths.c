@@ -1,4 +1,6 @@
 // Finds the integer widths that the source itself asks for, before the optimiser has changed the answer.
+//
+//     a load of one global char, and a short counter       =>       8 and 32 bits; the counter will be widened
 #include "lower/calls/calls.h"
 
 // The narrowest integer that an access to shared memory moves, if the access cannot be made of whole words.
