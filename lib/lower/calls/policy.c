@@ -42,9 +42,11 @@ static bool has_attribute(LLVMValueRef function, const char *name)
     return LLVMGetEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
 }
 
+// Clang marks every kernel's body always_inline, though the source did not ask.
 bool must_be_inlined(LLVMValueRef function, const struct callee_facts *facts)
 {
-    return facts->needs_caller || has_attribute(function, "alwaysinline");
+    bool is_kernel_body = source_name(function) != value_name(function);
+    return facts->needs_caller || (has_attribute(function, "alwaysinline") && !is_kernel_body);
 }
 
 static bool has_signature_of(const struct target *target, LLVMValueRef function,
