@@ -31,15 +31,19 @@ void limit_llvm_searches(void)
 }
 
 // LLVM reduces only innermost loops, but analyses the others first. Its search grows steeply with the accesses, and
-// past this many the corpus's loops come out shorter, and spill less, without it.
+// past this many the corpus's loops come out shorter, and spill less, without it. In a long body it is quadratic, and
+// what it saves is no share worth having.
 bool is_worth_reducing(const struct loop_summary *loop)
 {
-    enum { MOST_ACCESSES = 64 };
-    unsigned accesses = 0;
-    for (unsigned i = 0; loop->is_innermost && i < loop->block_count; i++)
-        for_each_instruction (instruction, loop->blocks[i])
+    enum { MOST_ACCESSES = 64, MOST_INSTRUCTIONS = 1500 };
+    unsigned accesses = 0, size = 0;
+    for (unsigned i = 0; loop->is_innermost && i < loop->block_count; i++) {
+        for_each_instruction (instruction, loop->blocks[i]) {
             accesses += accessed_pointer(instruction) != NULL;
-    return loop->is_innermost && accesses <= MOST_ACCESSES;
+            size++;
+        }
+    }
+    return loop->is_innermost && accesses <= MOST_ACCESSES && size <= MOST_INSTRUCTIONS;
 }
 
 // InstCombine can read a copy of constant data from the original, if it sees that nothing is stored there.
