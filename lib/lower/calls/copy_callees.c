@@ -28,6 +28,9 @@ bool copy_callees(struct program *program)
 {
     if (!program->keeps_calls)
         return true;
+    // A function whose last call proved dead would be no kernel's, and so would never have its pointers lowered.
+    if (!drop_unreached_functions(program))
+        return false;
     struct arena scratch = {0}, *arena = &scratch;
     value_list *functions = arena_array(arena, value_list, program->kernels.count);
     struct map last_callers = {.arena = arena};
