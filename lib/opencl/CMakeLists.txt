@@ -1,7 +1,8 @@
 # libaclc-opencl.so, the installable client driver. It opens libaclc only when it has something to compile.
 aclc_component(opencl
   SOURCES
-    context.c device_info.c dispatch.c event.c extensions.c handle.c platform.c queue.c schedule.c unsupported.c
+    context.c device_info.c dispatch.c event.c extensions.c handle.c platform.c queue.c sequencer.c
+    unsupported.c
     memory/buffer.c memory/image.c memory/image_transfer.c memory/map.c memory/memory.c memory/migration.c
     memory/sampler.c memory/texel.c memory/transfer.c
     program/binary.c program/build.c program/cache.c program/compiler.c program/enqueue_kernel.c program/headers.c

@@ -21,7 +21,7 @@ static cl_int read_property(cl_context context, cl_context_properties name, cl_c
     case CL_CONTEXT_PLATFORM:
         if (value == (cl_context_properties)&the_platform)
             return CL_SUCCESS;
-        return fail(context, CL_INVALID_PLATFORM, "CL_CONTEXT_PLATFORM is another platform");
+        return api_fail(context, CL_INVALID_PLATFORM, "CL_CONTEXT_PLATFORM is another platform");
     case CL_CONTEXT_INTEROP_USER_SYNC:
         if (value == CL_TRUE || value == CL_FALSE)
             return CL_SUCCESS;
@@ -32,7 +32,8 @@ static cl_int read_property(cl_context context, cl_context_properties name, cl_c
         if (value >= 0 && value <= INT32_MAX)
             return CL_SUCCESS;
     }
-    return fail(context, CL_INVALID_PROPERTY, "the context property 0x%lx is unknown, or has a bad value", (long)name);
+    return api_fail(context, CL_INVALID_PROPERTY, "the context property 0x%lx is unknown, or has a bad value",
+                    (long)name);
 }
 
 static cl_int read_properties(cl_context context, const cl_context_properties *properties)
@@ -44,7 +45,7 @@ static cl_int read_properties(cl_context context, const cl_context_properties *p
             return code;
         for (size_t i = 0; i < count; i += 2)
             if (properties[i] == properties[count])
-                return fail(context, CL_INVALID_PROPERTY, "a context property is given twice");
+                return api_fail(context, CL_INVALID_PROPERTY, "a context property is given twice");
         memcpy(&context->properties[count], &properties[count], 2 * sizeof *properties);
     }
     context->properties_size = properties ? (count + 1) * sizeof *properties : 0;
@@ -54,11 +55,11 @@ static cl_int read_properties(cl_context context, const cl_context_properties *p
 static cl_int add_devices(cl_context context, const cl_device_id *devices, cl_uint count)
 {
     if (!devices || !count)
-        return fail(context, CL_INVALID_VALUE, "a context needs a device");
+        return api_fail(context, CL_INVALID_VALUE, "a context needs a device");
     for (cl_uint i = 0; i < count; i++) {
         cl_device_id device = devices[i];
         if (!handle_is(device, HANDLE_DEVICE))
-            return fail(context, CL_INVALID_DEVICE, "device %u is not one of this platform's", i);
+            return api_fail(context, CL_INVALID_DEVICE, "device %u is not one of this platform's", i);
         if (find_device(context->devices, context->device_count, device) < 0)
             context->devices[context->device_count++] = device;
         if (device->info->caution && !atomic_flag_test_and_set(&device->has_cautioned))

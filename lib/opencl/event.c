@@ -40,9 +40,9 @@ cl_int events_check(cl_context context, const cl_event *events, cl_uint count, c
 {
     for (cl_uint i = 0; i < count; i++) {
         if (!handle_is(events[i], HANDLE_EVENT))
-            return fail(context, invalid, "item %u of a list of events is no event", i);
+            return api_fail(context, invalid, "item %u of a list of events is no event", i);
         if (events[i]->handle.context != context)
-            return fail(context, CL_INVALID_CONTEXT, "event %u belongs to another context", i);
+            return api_fail(context, CL_INVALID_CONTEXT, "event %u belongs to another context", i);
     }
     return CL_SUCCESS;
 }
@@ -53,7 +53,7 @@ cl_event clCreateUserEvent(cl_context context, cl_int *code_out)
         return return_object(NULL, CL_INVALID_CONTEXT, code_out);
     cl_event event = handle_create(HANDLE_EVENT, sizeof *event, context, destroy_event);
     if (!event)
-        return return_object(NULL, fail_for_memory(context), code_out);
+        return return_object(NULL, api_fail_for_memory(context), code_out);
     event->type = CL_COMMAND_USER;
     event->status = CL_SUBMITTED;
     return return_object(event, CL_SUCCESS, code_out);
@@ -64,11 +64,11 @@ cl_int clSetUserEventStatus(cl_event event, cl_int status)
     if (!handle_is(event, HANDLE_EVENT))
         return CL_INVALID_EVENT;
     if (event->queue)
-        return fail(event, CL_INVALID_EVENT, "only a user event's status can be set");
+        return api_fail(event, CL_INVALID_EVENT, "only a user event's status can be set");
     if (status > CL_COMPLETE)
-        return fail(event, CL_INVALID_VALUE, "a user event's status must be CL_COMPLETE or negative");
-    if (!schedule_set_status(event, status))
-        return fail(event, CL_INVALID_OPERATION, "this user event's status has been set before");
+        return api_fail(event, CL_INVALID_VALUE, "a user event's status must be CL_COMPLETE or negative");
+    if (!sequencer_set_status(event, status))
+        return api_fail(event, CL_INVALID_OPERATION, "this user event's status has been set before");
     return CL_SUCCESS;
 }
 
@@ -94,9 +94,9 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *events)
     // This thread runs the first event's queue, and the others run meanwhile on their own.
     for (cl_uint i = 1; i < count; i++)
         if (events[i]->queue && events[i]->queue != events[0]->queue)
-            schedule_flush(events[i]->queue);
+            sequencer_flush(events[i]->queue);
     for (cl_uint i = 0; i < count; i++)
-        if (schedule_wait(events[i]) < 0)
+        if (sequencer_wait(events[i]) < 0)
             code = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
     return code;
 }
@@ -107,12 +107,12 @@ cl_int clSetEventCallback(cl_event event, cl_int status, void(CL_CALLBACK *funct
     if (!handle_is(event, HANDLE_EVENT))
         return CL_INVALID_EVENT;
     if (!function || status < CL_COMPLETE || status > CL_SUBMITTED)
-        return fail(event, CL_INVALID_VALUE, "an event callback is null, or waits for no valid status");
+        return api_fail(event, CL_INVALID_VALUE, "an event callback is null, or waits for no valid status");
     struct event_callback *callback = malloc(sizeof *callback);
     if (!callback)
-        return fail_for_memory(event);
+        return api_fail_for_memory(event);
     handle_hold(event); // the callback may release it
-    schedule_lock();
+    sequencer_lock();
     cl_int current = event->status;
     if (current > status) {
         // Those for earlier states are called first.
@@ -122,12 +122,12 @@ cl_int clSetEventCallback(cl_event event, cl_int status, void(CL_CALLBACK *funct
         *callback = (struct event_callback){*link, function, user, status};
         *link = callback;
     }
-    schedule_unlock();
+    sequencer_unlock();
     if (current <= status) {
         free(callback);
         function(event, current < 0 ? current : status, user);
     } else if (event->queue) {
-        schedule_flush(event->queue);
+        sequencer_flush(event->queue);
     }
     handle_drop(event);
     return CL_SUCCESS;
@@ -143,7 +143,7 @@ cl_int clGetEventInfo(cl_event event, cl_event_info query, size_t room, void *va
     case CL_EVENT_CONTEXT: return reply_value(reply, cl_context, event->handle.context);
     case CL_EVENT_COMMAND_TYPE: return reply_value(reply, cl_command_type, event->type);
     case CL_EVENT_REFERENCE_COUNT: return reply_value(reply, cl_uint, event->handle.references);
-    case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply_value(reply, cl_int, schedule_poll(event));
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: return reply_value(reply, cl_int, sequencer_poll(event));
     default: return reply_unknown(reply, query);
     }
 }
@@ -155,7 +155,8 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info query, size_t r
     struct reply reply = {event, room, value, size};
     if (query < CL_PROFILING_COMMAND_QUEUED || query > CL_PROFILING_COMMAND_COMPLETE)
         return reply_unknown(reply, query);
-    if (!event->is_timed || schedule_poll(event) != CL_COMPLETE)
-        return fail(event, CL_PROFILING_INFO_NOT_AVAILABLE, "only a completed command of a profiling queue has times");
+    if (!event->is_timed || sequencer_poll(event) != CL_COMPLETE)
+        return api_fail(event, CL_PROFILING_INFO_NOT_AVAILABLE,
+                        "only a completed command of a profiling queue has times");
     return reply_value(reply, cl_ulong, event->times[MIN(query - CL_PROFILING_COMMAND_QUEUED, TIME_ENDED)]);
 }

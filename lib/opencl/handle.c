@@ -94,7 +94,7 @@ cl_int handle_release(void *object, enum handle_type type, cl_int invalid)
     if (!handle_is(object, type))
         return invalid;
     if (!count_unless_zero(&((struct handle *)object)->references, -1))
-        return fail(object, invalid, "an object was released more often than it was retained");
+        return api_fail(object, invalid, "an object was released more often than it was retained");
     handle_drop(object);
     return CL_SUCCESS;
 }
@@ -103,10 +103,10 @@ cl_int handle_add_destructor(void *object, destructor_function function, void *u
 {
     struct handle *handle = object;
     if (!function)
-        return fail(object, CL_INVALID_VALUE, "the destructor callback is null");
+        return api_fail(object, CL_INVALID_VALUE, "the destructor callback is null");
     struct destructor *destructor = malloc(sizeof *destructor);
     if (!destructor)
-        return fail_for_memory(object);
+        return api_fail_for_memory(object);
     *destructor = (struct destructor){.function = function, .user = user};
     destructor->next = atomic_exchange(&handle->destructors, destructor);
     return CL_SUCCESS;
@@ -132,7 +132,7 @@ void *handle_find(const void *object, enum handle_type type, uint64_t serial)
     return is_found ? handle : NULL;
 }
 
-cl_int fail(const void *object, cl_int code, const char *format, ...)
+cl_int api_fail(const void *object, cl_int code, const char *format, ...)
 {
     cl_context context = object ? ((const struct handle *)object)->context : NULL;
     if (!context || !context->notify)
@@ -148,12 +148,12 @@ cl_int fail(const void *object, cl_int code, const char *format, ...)
     return code;
 }
 
-cl_int fail_for_memory(const void *object)
+cl_int api_fail_for_memory(const void *object)
 {
-    return fail(object, CL_OUT_OF_HOST_MEMORY, "out of memory");
+    return api_fail(object, CL_OUT_OF_HOST_MEMORY, "out of memory");
 }
 
-cl_int fail_as_device(const void *object, enum device_status status, const char *text)
+cl_int api_fail_as_device(const void *object, enum device_status status, const char *text)
 {
     static const cl_int codes[] = {
         [DEVICE_ABSENT] = CL_DEVICE_NOT_AVAILABLE,
@@ -165,7 +165,8 @@ cl_int fail_as_device(const void *object, enum device_status status, const char 
         [DEVICE_BAD_RANGE] = CL_INVALID_GLOBAL_WORK_SIZE,
         [DEVICE_BAD_IMAGE] = CL_IMAGE_FORMAT_NOT_SUPPORTED,
     };
-    return fail(object, status < COUNT_OF(codes) && codes[status] ? codes[status] : CL_OUT_OF_RESOURCES, "%s", text);
+    return api_fail(object, status < COUNT_OF(codes) && codes[status] ? codes[status] : CL_OUT_OF_RESOURCES, "%s",
+                    text);
 }
 
 void *return_object(void *object, cl_int code, cl_int *code_out)
@@ -180,7 +181,8 @@ void *return_object(void *object, cl_int code, cl_int *code_out)
 cl_int reply_bytes(struct reply reply, const void *data, size_t size)
 {
     if (reply.value && reply.room < size)
-        return fail(reply.object, CL_INVALID_VALUE, "the answer to a query takes %zu bytes, not %zu", size, reply.room);
+        return api_fail(reply.object, CL_INVALID_VALUE, "the answer to a query takes %zu bytes, not %zu", size,
+                        reply.room);
     if (reply.value && size)
         memcpy(reply.value, data, size);
     if (reply.size)
@@ -195,7 +197,7 @@ cl_int reply_text(struct reply reply, const char *text)
 
 cl_int reply_unknown(struct reply reply, cl_uint query)
 {
-    return fail(reply.object, CL_INVALID_VALUE, "the query 0x%x is not one of this object's", query);
+    return api_fail(reply.object, CL_INVALID_VALUE, "the query 0x%x is not one of this object's", query);
 }
 
 bool properties_copy(struct property_list *copy, const cl_properties *list)

@@ -62,9 +62,9 @@ bool handle_register(void *object);
 void *handle_find(const void *object, enum handle_type type, uint64_t serial);
 
 // These give the callback of the object's context a line, and return the error code.
-cl_int fail(const void *object, cl_int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
-cl_int fail_for_memory(const void *object);
-cl_int fail_as_device(const void *object, enum device_status status, const char *text);
+cl_int api_fail(const void *object, cl_int code, const char *format, ...) __attribute__((format(printf, 3, 4)));
+cl_int api_fail_for_memory(const void *object);
+cl_int api_fail_as_device(const void *object, enum device_status status, const char *text);
 // Ends a call that returns an object. After an error the object, which may be null, is dropped.
 void *return_object(void *object, cl_int code, cl_int *code_out);
 

@@ -1,11 +1,15 @@
 // Command queues, what every clEnqueue* call does, and the commands that only order others.
 #include "opencl/queue.h"
 
+#include <assert.h>
+
 enum { HOST_QUEUE_FLAGS = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE };
 
 static void destroy_queue(void *object)
 {
-    queue_release(((cl_command_queue)object)->device_queue);
+    cl_command_queue queue = object;
+    assert(TAILQ_EMPTY(&queue->held)); // each command holds its queue
+    queue_release(queue->device_queue);
 }
 
 static cl_int check_flags(cl_context context, cl_command_queue_properties flags)
@@ -14,8 +18,9 @@ static cl_int check_flags(cl_context context, cl_command_queue_properties flags)
     if (!(flags & ~(cl_bitfield)HOST_QUEUE_FLAGS))
         return CL_SUCCESS;
     if ((flags & ~(cl_bitfield)(CL_QUEUE_ON_DEVICE_DEFAULT | CL_QUEUE_PROFILING_ENABLE)) == on_device)
-        return fail(context, CL_INVALID_QUEUE_PROPERTIES, "this device has no queues of its own");
-    return fail(context, CL_INVALID_VALUE, "0x%llx is not a valid set of queue properties", (unsigned long long)flags);
+        return api_fail(context, CL_INVALID_QUEUE_PROPERTIES, "this device has no queues of its own");
+    return api_fail(context, CL_INVALID_VALUE, "0x%llx is not a valid set of queue properties",
+                    (unsigned long long)flags);
 }
 
 cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, cl_command_queue_properties flags,
@@ -24,20 +29,20 @@ cl_command_queue clCreateCommandQueue(cl_context context, cl_device_id device, c
     if (!handle_is(context, HANDLE_CONTEXT))
         return return_object(NULL, CL_INVALID_CONTEXT, code_out);
     int position = find_device(context->devices, context->device_count, device);
-    cl_int code = position < 0 ? fail(context, CL_INVALID_DEVICE, "the queue's device is not in its context")
+    cl_int code = position < 0 ? api_fail(context, CL_INVALID_DEVICE, "the queue's device is not in its context")
                                : check_flags(context, flags);
     if (code)
         return return_object(NULL, code, code_out);
     cl_command_queue queue = handle_create(HANDLE_QUEUE, sizeof *queue, context, destroy_queue);
     if (!queue)
-        return return_object(NULL, fail_for_memory(context), code_out);
+        return return_object(NULL, api_fail_for_memory(context), code_out);
     queue->device = device;
     queue->position = (unsigned)position;
     queue->flags = flags;
     TAILQ_INIT(&queue->held);
     struct device_error error;
     if (!(queue->device_queue = queue_create(device->device, &error)))
-        code = fail(context, CL_OUT_OF_RESOURCES, "%s", error.text);
+        code = api_fail(context, CL_OUT_OF_RESOURCES, "%s", error.text);
     return return_object(queue, code, code_out);
 }
 
@@ -58,7 +63,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context context, cl_devic
             is_valid = false;
     }
     if (!is_valid || (has_size && !(flags & CL_QUEUE_ON_DEVICE)))
-        return return_object(NULL, fail(context, CL_INVALID_VALUE, "a queue property is unknown or repeated"),
+        return return_object(NULL, api_fail(context, CL_INVALID_VALUE, "a queue property is unknown or repeated"),
                              code_out);
     cl_command_queue queue = clCreateCommandQueue(context, device, flags, code_out);
     if (queue)
@@ -90,7 +95,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue queue, cl_command_queue_info query
     case CL_QUEUE_PROPERTIES: return reply_value(reply, cl_command_queue_properties, queue->flags);
     case CL_QUEUE_PROPERTIES_ARRAY: return reply_bytes(reply, queue->properties.items, queue->properties.size);
     case CL_QUEUE_DEVICE_DEFAULT: return reply_value(reply, cl_command_queue, NULL);
-    case CL_QUEUE_SIZE: return fail(queue, CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
+    case CL_QUEUE_SIZE: return api_fail(queue, CL_INVALID_COMMAND_QUEUE, "only a queue on the device has a size");
     default: return reply_unknown(reply, query);
     }
 }
@@ -102,7 +107,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue queue, cl_command_queue_proper
         return CL_INVALID_COMMAND_QUEUE;
     cl_int code = check_flags(queue->handle.context, flags);
     if (!code && flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
-        code = schedule_finish(queue);
+        code = sequencer_finish(queue);
     if (code)
         return code;
     cl_command_queue_properties old =
@@ -116,13 +121,13 @@ cl_int clFlush(cl_command_queue queue)
 {
     if (!handle_is(queue, HANDLE_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
-    schedule_flush(queue);
+    sequencer_flush(queue);
     return CL_SUCCESS;
 }
 
 cl_int clFinish(cl_command_queue queue)
 {
-    return handle_is(queue, HANDLE_QUEUE) ? schedule_finish(queue) : CL_INVALID_COMMAND_QUEUE;
+    return handle_is(queue, HANDLE_QUEUE) ? sequencer_finish(queue) : CL_INVALID_COMMAND_QUEUE;
 }
 
 cl_int enqueue_check(const struct enqueue *call)
@@ -130,7 +135,7 @@ cl_int enqueue_check(const struct enqueue *call)
     if (!handle_is(call->queue, HANDLE_QUEUE))
         return CL_INVALID_COMMAND_QUEUE;
     if (!call->waits != !call->wait_count)
-        return fail(call->queue, CL_INVALID_EVENT_WAIT_LIST, "a wait list and its length disagree");
+        return api_fail(call->queue, CL_INVALID_EVENT_WAIT_LIST, "a wait list and its length disagree");
     return events_check(call->queue->handle.context, call->waits, call->wait_count, CL_INVALID_EVENT_WAIT_LIST);
 }
 
@@ -138,18 +143,18 @@ cl_int enqueue_command(const struct enqueue *call, struct device_command *comman
                        const struct memory_use *uses, cl_uint use_count)
 {
     if (!command)
-        return fail_as_device(call->queue, error->status, error->text);
+        return api_fail_as_device(call->queue, error->status, error->text);
     cl_event event = event_create(call, uses, use_count);
     if (!event) {
         command_discard(command);
-        return fail_for_memory(call->queue);
+        return api_fail_for_memory(call->queue);
     }
     event->command = command;
-    schedule_command(event);
+    sequencer_add(event);
     // What a blocking call reads may be the work of an earlier command that failed.
-    cl_int code = call->blocks ? schedule_wait(event) : CL_SUCCESS;
+    cl_int code = call->blocks ? sequencer_wait(event) : CL_SUCCESS;
     if (call->blocks && !code)
-        code = schedule_take_error(call->queue);
+        code = sequencer_take_error(call->queue);
     if (call->event && !code)
         *call->event = event;
     else
@@ -182,7 +187,7 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint wait_count, 
 cl_int clEnqueueMarker(cl_command_queue queue, cl_event *event)
 {
     if (handle_is(queue, HANDLE_QUEUE) && !event)
-        return fail(queue, CL_INVALID_VALUE, "a marker needs an event");
+        return api_fail(queue, CL_INVALID_VALUE, "a marker needs an event");
     return clEnqueueMarkerWithWaitList(queue, 0, NULL, event);
 }
 
@@ -194,7 +199,7 @@ cl_int clEnqueueBarrier(cl_command_queue queue)
 cl_int clEnqueueWaitForEvents(cl_command_queue queue, cl_uint count, const cl_event *events)
 {
     if (handle_is(queue, HANDLE_QUEUE) && (!count || !events))
-        return fail(queue, CL_INVALID_VALUE, "there is no event to wait for");
+        return api_fail(queue, CL_INVALID_VALUE, "there is no event to wait for");
     cl_int code = clEnqueueBarrierWithWaitList(queue, count, events, NULL);
     return code == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : code;
 }

@@ -1,4 +1,4 @@
-// Queues, and the events that stand for their commands. schedule.c says how a command gets to its device.
+// Queues, and the events that stand for their commands. sequencer.c says how a command gets to its device.
 #ifndef ACLC_OPENCL_QUEUE_H
 #define ACLC_OPENCL_QUEUE_H
 
@@ -14,7 +14,7 @@ struct _cl_command_queue {
     _Atomic(cl_command_queue_properties) flags;
     struct property_list properties;
 
-    // Under the schedule's lock
+    // Under the sequencer's lock
     TAILQ_HEAD(, _cl_event) held; // the commands that the device does not have yet, oldest first
     uint64_t barriers_enqueued, barriers_passed;
     uint64_t last_number, last_fence, flushed_fence;
@@ -38,7 +38,7 @@ struct event_callback {
 // One item of a wait list.
 struct wait {
     cl_event event, waiter;
-    bool is_pending;       // the rest is under the schedule's lock
+    bool is_pending;       // the rest is under the sequencer's lock
     LIST_ENTRY(wait) link; // among the event's pending waits
 };
 
@@ -53,7 +53,7 @@ struct _cl_event {
     struct wait *waits;
     struct memory_use *uses;
 
-    // Under the schedule's lock
+    // Under the sequencer's lock
     cl_int status; // CL_QUEUED while it is held
     struct device_command *command;
     uint64_t number, fence; // its places in the queue and in the device's
@@ -62,7 +62,7 @@ struct _cl_event {
     cl_uint blocker_count;           // how many of its own waits are pending
     bool has_failed_wait, is_listed;
     TAILQ_ENTRY(_cl_event) held_link;
-    STAILQ_ENTRY(_cl_event) link; // in one of the schedule's lists, if it is listed
+    STAILQ_ENTRY(_cl_event) link; // in one of the sequencer's lists, if it is listed
     struct event_callback *callbacks;
     cl_ulong times[TIME_COUNT];
 };
@@ -92,19 +92,19 @@ cl_int enqueue_command(const struct enqueue *call, struct device_command *comman
                        const struct memory_use *uses, cl_uint use_count);
 cl_int enqueue_marker(const struct enqueue *call, const struct memory_use *uses, cl_uint use_count);
 
-// schedule.c. One lock guards the progress of every event. No callback is called and nothing is dropped under it.
-void schedule_lock(void);
-void schedule_unlock(void);
+// sequencer.c. One lock guards the progress of every event. No callback is called and nothing is dropped under it.
+void sequencer_lock(void);
+void sequencer_unlock(void);
 // Unlocks, after moving on the commands that were waiting for whatever has changed.
-void schedule_advance_and_unlock(void);
-void schedule_command(cl_event event);
-void schedule_flush(cl_command_queue queue);
+void sequencer_advance_and_unlock(void);
+void sequencer_add(cl_event event);
+void sequencer_flush(cl_command_queue queue);
 // Ends a user event. Fails if it has ended before.
-bool schedule_set_status(cl_event event, cl_int status);
+bool sequencer_set_status(cl_event event, cl_int status);
 // These count as telling the application of the error that they return.
-cl_int schedule_poll(cl_event event);
-cl_int schedule_wait(cl_event event); // returns the event's last status
-cl_int schedule_finish(cl_command_queue queue);
-cl_int schedule_take_error(cl_command_queue queue);
+cl_int sequencer_poll(cl_event event);
+cl_int sequencer_wait(cl_event event); // returns the event's last status
+cl_int sequencer_finish(cl_command_queue queue);
+cl_int sequencer_take_error(cl_command_queue queue);
 
 #endif

@@ -7,7 +7,8 @@
 
 static cl_int lacks(const void *object, enum handle_type type, cl_int invalid, const char *feature)
 {
-    return handle_is(object, type) ? fail(object, CL_INVALID_OPERATION, "this platform has no %s", feature) : invalid;
+    return handle_is(object, type) ? api_fail(object, CL_INVALID_OPERATION, "this platform has no %s", feature)
+                                   : invalid;
 }
 
 #define CONTEXT_LACKS(feature) lacks(context, HANDLE_CONTEXT, CL_INVALID_CONTEXT, feature)
@@ -107,7 +108,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t si
 {
     if (handle_is(kernel, HANDLE_KERNEL) && name != CL_KERNEL_EXEC_INFO_SVM_PTRS &&
         name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM)
-        return fail(kernel, CL_INVALID_VALUE, "0x%x is not a kernel's setting", name);
+        return api_fail(kernel, CL_INVALID_VALUE, "0x%x is not a kernel's setting", name);
     return lacks(kernel, HANDLE_KERNEL, CL_INVALID_KERNEL, SVM);
 }
 

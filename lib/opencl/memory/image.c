@@ -4,13 +4,13 @@
 static cl_int read_format(cl_context context, const cl_image_format *given, struct image_format *format)
 {
     if (!given)
-        return fail(context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the image format is null");
+        return api_fail(context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "the image format is null");
     cl_channel_order order = given->image_channel_order;
     cl_channel_type type = given->image_channel_data_type;
     bool is_packed_rgb = type == CL_UNORM_SHORT_565 || type == CL_UNORM_SHORT_555 || type == CL_UNORM_INT_101010;
     if (order < CL_R || order > CL_ABGR || type < CL_SNORM_INT8 || type > CL_UNORM_INT_101010_2 ||
         is_packed_rgb != (order == CL_RGB || order == CL_RGBx))
-        return fail(context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "0x%x with 0x%x is no image format", order, type);
+        return api_fail(context, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "0x%x with 0x%x is no image format", order, type);
     *format = (struct image_format){(enum channel_order)order, (enum channel_type)type};
     return CL_SUCCESS;
 }
@@ -45,7 +45,7 @@ cl_int clGetSupportedImageFormats(cl_context context, cl_mem_flags flags, cl_mem
     enum image_shape shape;
     if (!image_shape_of_opencl_type(type, &shape) || (formats && !room) ||
         flags & ~(cl_mem_flags)(MEM_KERNEL_ACCESS | MEM_HOST_ACCESS | MEM_HOST_POINTER | CL_MEM_KERNEL_READ_AND_WRITE))
-        return fail(context, CL_INVALID_VALUE, "the image type or the flags are unknown, or there is no room");
+        return api_fail(context, CL_INVALID_VALUE, "the image type or the flags are unknown, or there is no room");
     cl_uint count = 0;
     for (unsigned i = 0; i < IMAGE_FORMAT_COUNT; i++) {
         if (!context_takes_format(context, shape, image_formats[i], flags))
@@ -71,24 +71,25 @@ static cl_int read_description(cl_context context, const cl_image_desc *given, s
 {
     if (!given || !image_shape_of_opencl_type(given->image_type, &image->shape) || given->num_mip_levels ||
         given->num_samples)
-        return fail(context, CL_INVALID_IMAGE_DESCRIPTOR, "the image's type is unknown, or it has levels or samples");
+        return api_fail(context, CL_INVALID_IMAGE_DESCRIPTOR,
+                        "the image's type is unknown, or it has levels or samples");
     cl_mem parent = given->buffer;
     bool is_buffer = handle_is(parent, HANDLE_MEMORY) && !mem_is_image(parent) && parent->handle.context == context;
     if (image->shape == IMAGE_1D_BUFFER ? !is_buffer : parent && !(is_buffer && image->shape == IMAGE_2D))
-        return fail(context, CL_INVALID_IMAGE_DESCRIPTOR,
-                    "an image buffer needs a buffer of its context, a 2D image may have one, and no other may");
+        return api_fail(context, CL_INVALID_IMAGE_DESCRIPTOR,
+                        "an image buffer needs a buffer of its context, a 2D image may have one, and no other may");
     unsigned dimensions = image_dimensions(image->shape);
     size_t sides[3] = {given->image_width, dimensions > 1 ? given->image_height : 1,
                        dimensions > 2 ? given->image_depth : 1};
     size_t layers = image_is_array(image->shape) ? given->image_array_size : 1;
     if (!sides[0] || !sides[1] || !sides[2] || !layers)
-        return fail(context, CL_INVALID_IMAGE_DESCRIPTOR, "the image is empty");
+        return api_fail(context, CL_INVALID_IMAGE_DESCRIPTOR, "the image is empty");
     bool fits = false;
     for (cl_uint i = 0; i < context->device_count; i++)
         fits |= fits_device(context->devices[i]->info, image->shape, sides, layers);
     if (!fits)
-        return fail(context, CL_INVALID_IMAGE_SIZE, "an image of %zu x %zu x %zu in %zu layers is too large", sides[0],
-                    sides[1], sides[2], layers);
+        return api_fail(context, CL_INVALID_IMAGE_SIZE, "an image of %zu x %zu x %zu in %zu layers is too large",
+                        sides[0], sides[1], sides[2], layers);
     *image = (struct image){image->shape,       image->format,      (uint32_t)sides[0],
                             (uint32_t)sides[1], (uint32_t)sides[2], (uint32_t)layers};
     return CL_SUCCESS;
@@ -114,13 +115,13 @@ static cl_int check_parent(cl_mem image)
     cl_context context = image->handle.context;
     // The last row needs no padding.
     if (image->size - image->row_pitch + mem_whole(image).extent[0] > image->parent->size)
-        return fail(image, CL_INVALID_IMAGE_SIZE, "the image does not fit in its buffer");
+        return api_fail(image, CL_INVALID_IMAGE_SIZE, "the image does not fit in its buffer");
     for (cl_uint i = 0; i < context->device_count && image->image.shape == IMAGE_2D; i++) {
         const struct device_info *info = context->devices[i]->info;
         if (image->row_pitch % info->image_pitch_alignment || (uintptr_t)image->host % info->buffer_alignment)
-            return fail(image, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
-                        "an image in a buffer needs rows aligned to %u bytes, and a host pointer aligned to %u",
-                        info->image_pitch_alignment, info->buffer_alignment);
+            return api_fail(image, CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
+                            "an image in a buffer needs rows aligned to %u bytes, and a host pointer aligned to %u",
+                            info->image_pitch_alignment, info->buffer_alignment);
     }
     return CL_SUCCESS;
 }
@@ -134,7 +135,8 @@ static cl_int lay_out(cl_mem image, const cl_image_desc *given, const void *host
     if ((!may_have_pitches && (image->row_pitch || image->slice_pitch)) ||
         !image_settle_pitches(&image->image, whole.extent, &image->row_pitch, &image->slice_pitch) ||
         image->row_pitch % image_texel_size(image->image.format))
-        return fail(image, CL_INVALID_IMAGE_DESCRIPTOR, "the image's pitches do not suit its size or its host pointer");
+        return api_fail(image, CL_INVALID_IMAGE_DESCRIPTOR,
+                        "the image's pitches do not suit its size or its host pointer");
     image->size = image->slice_pitch * (size_t)whole.extent[2];
     return image->parent ? check_parent(image) : CL_SUCCESS;
 }
@@ -151,11 +153,11 @@ cl_mem clCreateImageWithProperties(cl_context context, const cl_mem_properties *
         (code = mem_settle_flags(context, &flags, host, given->buffer)))
         return return_object(NULL, code, code_out);
     if (!context_takes_format(context, described.shape, described.format, flags))
-        return return_object(NULL, fail(context, CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks this image format"),
-                             code_out);
+        return return_object(
+            NULL, api_fail(context, CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks this image format"), code_out);
     cl_mem image = mem_create(context, given->image_type, flags, host, given->buffer);
     if (!image)
-        return return_object(NULL, fail_for_memory(context), code_out);
+        return return_object(NULL, api_fail_for_memory(context), code_out);
     properties_copy(&image->properties, properties);
     image->image = described;
     code = lay_out(image, given, host);
@@ -204,7 +206,7 @@ cl_int clGetImageInfo(cl_mem memory, cl_image_info query, size_t room, void *val
     if (!handle_is(memory, HANDLE_MEMORY))
         return CL_INVALID_MEM_OBJECT;
     if (!mem_is_image(memory))
-        return fail(memory, CL_INVALID_MEM_OBJECT, "a buffer was asked about as an image");
+        return api_fail(memory, CL_INVALID_MEM_OBJECT, "a buffer was asked about as an image");
     struct reply reply = {memory, room, value, size};
     const struct image *image = &memory->image;
     switch (query) {
@@ -226,13 +228,14 @@ cl_int clGetImageInfo(cl_mem memory, cl_image_info query, size_t room, void *val
 cl_int image_region(cl_mem memory, const size_t *origin, const size_t *extent, struct region *region)
 {
     if (!origin || !extent)
-        return fail(memory, CL_INVALID_VALUE, "an image's origin or region is null");
+        return api_fail(memory, CL_INVALID_VALUE, "an image's origin or region is null");
     const struct image *image = &memory->image;
     const uint32_t sides[3] = {image->width, image->height, image->depth * image->layers};
     for (unsigned axis = 0; axis < 3; axis++) {
         unsigned given = image->shape == IMAGE_1D_ARRAY && axis ? 3 - axis : axis; // its layer comes second
         if (!extent[given] || origin[given] > sides[axis] || extent[given] > sides[axis] - origin[given])
-            return fail(memory, CL_INVALID_VALUE, "the region is empty, or leaves the image, in dimension %u", given);
+            return api_fail(memory, CL_INVALID_VALUE, "the region is empty, or leaves the image, in dimension %u",
+                            given);
         uint64_t unit = axis ? 1 : image_texel_size(image->format);
         region->origin[axis] = origin[given] * unit;
         region->extent[axis] = extent[given] * unit;

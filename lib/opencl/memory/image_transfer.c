@@ -19,7 +19,7 @@ static cl_int transfer_with_host(const struct enqueue *call, cl_mem image, const
     if (code)
         return code;
     if (!host.host || !image_settle_pitches(&image->image, region.extent, &host.row_pitch, &host.slice_pitch))
-        return fail(image, CL_INVALID_VALUE, "the host pointer is null, or its pitches do not suit the region");
+        return api_fail(image, CL_INVALID_VALUE, "the host pointer is null, or its pitches do not suit the region");
     struct transfer_end device = end_in_region(image, &region);
     return enqueue_transfer(call, is_read ? &host : &device, is_read ? &device : &host, region.extent);
 }
@@ -49,7 +49,7 @@ static cl_int transfer_with_buffer(const struct enqueue *call, cl_mem image, con
         (code = mem_check_use(call->queue, buffer, false, 0)))
         return code;
     if (image->parent == buffer && image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        return fail(image, CL_INVALID_MEM_OBJECT, "an image buffer cannot be copied to or from its own buffer");
+        return api_fail(image, CL_INVALID_MEM_OBJECT, "an image buffer cannot be copied to or from its own buffer");
     if ((code =
              buffer_region(buffer, offset, (size_t)(region.extent[0] * region.extent[1] * region.extent[2]), &range)))
         return code;
@@ -114,9 +114,9 @@ cl_int clEnqueueCopyImage(cl_command_queue queue, cl_mem from, cl_mem to, const 
         (code = check_image(call, to, 0, to_origin, size, &to_region)))
         return code;
     if (from->image.format.order != to->image.format.order || from->image.format.type != to->image.format.type)
-        return fail(queue, CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
+        return api_fail(queue, CL_IMAGE_FORMAT_MISMATCH, "the two images have different formats");
     if (from == to && regions_overlap(&from_region, &to_region))
-        return fail(queue, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+        return api_fail(queue, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     if (from_region.extent[1] != to_region.extent[1])
         return copy_layers_as_rows(call, to, &to_region, from, &from_region);
     struct transfer_end destination = end_in_region(to, &to_region), source = end_in_region(from, &from_region);
@@ -132,7 +132,7 @@ cl_int clEnqueueFillImage(cl_command_queue queue, cl_mem image, const void *colo
     if (code)
         return code;
     if (!colour)
-        return fail(queue, CL_INVALID_VALUE, "the fill colour is null");
+        return api_fail(queue, CL_INVALID_VALUE, "the fill colour is null");
     uint8_t texel[16];
     texel_pack(image->image.format, colour, texel);
     return enqueue_fill(call, image, &region, texel, image_texel_size(image->image.format));

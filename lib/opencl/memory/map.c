@@ -52,6 +52,13 @@ static char *find_shadow(cl_mem memory)
     return (char *)root->shadow + memory->offset;
 }
 
+// The context's lock is held.
+static void list_mapping(cl_mem memory, struct mapping *mapping)
+{
+    mapping->next = memory->mappings;
+    memory->mappings = mapping;
+}
+
 static bool add_mapping(cl_mem memory, struct mapping *mapping)
 {
     pthread_mutex_lock(&memory->handle.context->lock);
@@ -66,8 +73,7 @@ static bool add_mapping(cl_mem memory, struct mapping *mapping)
     host->origin[0] = origin[0] + origin[1] * host->row_pitch + origin[2] * host->slice_pitch;
     if (host->host) {
         mapping->pointer = (char *)host->host + host->origin[0];
-        mapping->next = memory->mappings;
-        memory->mappings = mapping;
+        list_mapping(memory, mapping);
     }
     pthread_mutex_unlock(&memory->handle.context->lock);
     return host->host;
@@ -93,7 +99,8 @@ static cl_int check_map(const struct enqueue *call, cl_mem memory, cl_map_flags 
     if (code)
         return code;
     if (flags & ~(cl_map_flags)(CL_MAP_READ | CL_MAP_WRITE) && flags != CL_MAP_WRITE_INVALIDATE_REGION)
-        return fail(call->queue, CL_INVALID_VALUE, "0x%llx is not a valid set of map flags", (unsigned long long)flags);
+        return api_fail(call->queue, CL_INVALID_VALUE, "0x%llx is not a valid set of map flags",
+                        (unsigned long long)flags);
     return mem_check_use(call->queue, memory, call->type == CL_COMMAND_MAP_IMAGE,
                          flags == CL_MAP_WRITE_INVALIDATE_REGION ? CL_MAP_WRITE : flags);
 }
@@ -105,7 +112,7 @@ static cl_int map(const struct enqueue *call, cl_mem memory, cl_map_flags flags,
     made->is_written = flags != CL_MAP_READ;
     if (!mapping || (*mapping = *made, !add_mapping(memory, mapping))) {
         free(mapping);
-        return fail(memory, CL_MAP_FAILURE, "there is no host memory to map into");
+        return api_fail(memory, CL_MAP_FAILURE, "there is no host memory to map into");
     }
     made->pointer = mapping->pointer;
     made->host = mapping->host;
@@ -132,7 +139,8 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, 
     struct mapping mapping = {0};
     cl_int code;
     if (!(code = check_map(call, buffer, flags)) && !(code = buffer_region(buffer, offset, size, &mapping.region)))
-        code = size ? map(call, buffer, flags, &mapping) : fail(queue, CL_INVALID_VALUE, "the region to map is empty");
+        code =
+            size ? map(call, buffer, flags, &mapping) : api_fail(queue, CL_INVALID_VALUE, "the region to map is empty");
     return return_pointer(&mapping, code, code_out);
 }
 
@@ -146,7 +154,7 @@ void *clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocks, cl
     if ((code = check_map(call, image, flags)) || (code = image_region(image, origin, size, &mapping.region)))
         return return_pointer(NULL, code, code_out);
     if (!row_pitch || (!slice_pitch && image_has_slices(&image->image)))
-        return return_pointer(NULL, fail(queue, CL_INVALID_VALUE, "there is nowhere to put the pitches"), code_out);
+        return return_pointer(NULL, api_fail(queue, CL_INVALID_VALUE, "there is nowhere to put the pitches"), code_out);
     code = map(call, image, flags, &mapping);
     *row_pitch = mapping.host.row_pitch;
     if (slice_pitch)
@@ -163,11 +171,17 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem memory, void *poin
         return code;
     struct mapping *mapping = take_mapping(memory, pointer);
     if (!mapping)
-        return fail(queue, CL_INVALID_VALUE, "this pointer is not one that the object is mapped at");
+        return api_fail(queue, CL_INVALID_VALUE, "this pointer is not one that the object is mapped at");
     struct transfer_end device = end_in_region(memory, &mapping->region);
     code = mapping->is_in_place || !mapping->is_written
                ? enqueue_marker(call, &(struct memory_use){memory, false}, 1)
                : enqueue_transfer(call, &device, &mapping->host, mapping->region.extent);
-    free(mapping);
+    if (!code) {
+        free(mapping);
+        return CL_SUCCESS;
+    }
+    pthread_mutex_lock(&memory->handle.context->lock);
+    list_mapping(memory, mapping); // so that the application can try again
+    pthread_mutex_unlock(&memory->handle.context->lock);
     return code;
 }

@@ -22,11 +22,12 @@ cl_int mem_settle_flags(cl_context context, cl_mem_flags *flags, const void *hos
     if (given & ~(cl_mem_flags)(MEM_KERNEL_ACCESS | MEM_HOST_ACCESS | MEM_HOST_POINTER) ||
         has_several(given & MEM_KERNEL_ACCESS) || has_several(given & MEM_HOST_ACCESS) ||
         (given & CL_MEM_USE_HOST_PTR && has_several(given & MEM_HOST_POINTER)))
-        return fail(context, CL_INVALID_VALUE, "0x%llx is not a valid set of memory flags", (unsigned long long)given);
+        return api_fail(context, CL_INVALID_VALUE, "0x%llx is not a valid set of memory flags",
+                        (unsigned long long)given);
     if (parent && !narrows(given, parent->flags))
-        return fail(context, CL_INVALID_VALUE, "the memory flags allow more than the parent buffer's do");
+        return api_fail(context, CL_INVALID_VALUE, "the memory flags allow more than the parent buffer's do");
     if (!host != !(given & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)))
-        return fail(context, CL_INVALID_HOST_PTR, "a host pointer goes with CL_MEM_USE_HOST_PTR or COPY_HOST_PTR");
+        return api_fail(context, CL_INVALID_HOST_PTR, "a host pointer goes with CL_MEM_USE_HOST_PTR or COPY_HOST_PTR");
     cl_mem_flags inherited = parent ? parent->flags : CL_MEM_READ_WRITE;
     *flags |= inherited & (MEM_HOST_POINTER | (given & MEM_KERNEL_ACCESS ? 0 : MEM_KERNEL_ACCESS) |
                            (given & MEM_HOST_ACCESS ? 0 : MEM_HOST_ACCESS));
@@ -37,7 +38,7 @@ cl_int mem_check_properties(cl_context context, const cl_mem_properties *propert
 {
     if (!handle_is(context, HANDLE_CONTEXT))
         return CL_INVALID_CONTEXT;
-    return properties && *properties ? fail(context, CL_INVALID_PROPERTY, "there are no memory properties") : 0;
+    return properties && *properties ? api_fail(context, CL_INVALID_PROPERTY, "there are no memory properties") : 0;
 }
 
 static void destroy_memory(void *object)
@@ -162,16 +163,16 @@ cl_int mem_initialise(cl_mem memory, void *host)
         return CL_SUCCESS;
     }
     if (error.status == DEVICE_BAD_ARGUMENT)
-        return fail(context, CL_INVALID_VALUE, "%s", error.text);
-    return fail_as_device(context, error.status, error.text);
+        return api_fail(context, CL_INVALID_VALUE, "%s", error.text);
+    return api_fail_as_device(context, error.status, error.text);
 }
 
 cl_int mem_check_object(cl_command_queue queue, cl_mem memory)
 {
     if (!handle_is(memory, HANDLE_MEMORY))
-        return fail(queue, CL_INVALID_MEM_OBJECT, "a command was given something that is no memory object");
+        return api_fail(queue, CL_INVALID_MEM_OBJECT, "a command was given something that is no memory object");
     if (memory->handle.context != queue->handle.context)
-        return fail(queue, CL_INVALID_CONTEXT, "the memory object and the queue belong to different contexts");
+        return api_fail(queue, CL_INVALID_CONTEXT, "the memory object and the queue belong to different contexts");
     return CL_SUCCESS;
 }
 
@@ -181,10 +182,10 @@ cl_int mem_check_use(cl_command_queue queue, cl_mem memory, bool wants_image, cl
     if (code)
         return code;
     if (mem_is_image(memory) != wants_image)
-        return fail(queue, CL_INVALID_MEM_OBJECT, "this command needs %s", wants_image ? "an image" : "a buffer");
+        return api_fail(queue, CL_INVALID_MEM_OBJECT, "this command needs %s", wants_image ? "an image" : "a buffer");
     if ((host_access & CL_MAP_READ && memory->flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) ||
         (host_access & CL_MAP_WRITE && memory->flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)))
-        return fail(queue, CL_INVALID_OPERATION, "the memory object's flags deny the host this access");
+        return api_fail(queue, CL_INVALID_OPERATION, "the memory object's flags deny the host this access");
     return CL_SUCCESS;
 }
 

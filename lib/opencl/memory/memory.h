@@ -39,7 +39,7 @@ struct _cl_mem {
     struct mapping *mappings;
     void *shadow; // of a root: what is mapped, when the device's memory cannot be
 
-    // Of a root in a context of several devices, under the schedule's lock
+    // Of a root in a context of several devices, under the sequencer's lock
     uint32_t current_replicas; // a bit for each one that holds the contents; zero while there are none
     uint32_t running_uses;
     bool is_migrating;
@@ -94,7 +94,7 @@ void texel_pack(struct image_format format, const void *colour, uint8_t texel[16
 cl_uint mappings_count(cl_mem memory);
 void mappings_free(cl_mem memory);
 
-// migration.c, under the schedule's lock. In a context of one device these do nothing.
+// migration.c, under the sequencer's lock. In a context of one device these do nothing.
 // Returns CL_SUBMITTED once the command's memory is on its device, CL_QUEUED while some is on its way, or an error.
 cl_int migration_gather(cl_event event);
 void migration_begin_uses(cl_event event);

@@ -4,6 +4,7 @@
 // sub-buffers from two devices both survive.
 #include "opencl/memory/memory.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 struct migration {
@@ -37,13 +38,13 @@ static void end_migration(void *argument, const struct outcome *outcome)
 {
     struct migration *migration = argument;
     cl_mem root = migration->root;
-    schedule_lock();
+    sequencer_lock();
     root->is_migrating = false;
     if (outcome->status)
         root->migration_error = CL_OUT_OF_RESOURCES;
     else
         root->current_replicas |= 1U << migration->to;
-    schedule_advance_and_unlock();
+    sequencer_advance_and_unlock();
     free_migration(migration);
     handle_drop(root);
 }
@@ -77,6 +78,7 @@ static struct device_command *make_copy(const struct migration *migration, unsig
 
 static bool start_migration(cl_mem root, unsigned to)
 {
+    assert(root->current_replicas && !root->running_uses && !root->is_migrating);
     struct migration *migration = malloc(sizeof *migration);
     if (!migration)
         return false;
@@ -140,10 +142,10 @@ cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const c
         return code;
     if (!count || !objects ||
         flags & ~(cl_mem_migration_flags)(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED))
-        return fail(queue, CL_INVALID_VALUE, "there is no object to migrate, or the flags are unknown");
+        return api_fail(queue, CL_INVALID_VALUE, "there is no object to migrate, or the flags are unknown");
     struct memory_use *uses = calloc(count, sizeof *uses);
     if (!uses)
-        return fail_for_memory(queue);
+        return api_fail_for_memory(queue);
     for (cl_uint i = 0; i < count && !code; i++) {
         code = mem_check_object(queue, objects[i]);
         uses[i].memory = objects[i];

@@ -10,10 +10,10 @@ cl_sampler clCreateSampler(cl_context context, cl_bool is_normalised, cl_address
         return return_object(NULL, CL_INVALID_CONTEXT, code_out);
     if (is_normalised > CL_TRUE || addressing - CL_ADDRESS_NONE >= COUNT_OF(addressing_bits) ||
         (filter != CL_FILTER_NEAREST && filter != CL_FILTER_LINEAR))
-        return return_object(NULL, fail(context, CL_INVALID_VALUE, "a sampler's setting is unknown"), code_out);
+        return return_object(NULL, api_fail(context, CL_INVALID_VALUE, "a sampler's setting is unknown"), code_out);
     cl_sampler sampler = handle_create(HANDLE_SAMPLER, sizeof *sampler, context, NULL);
     if (!sampler || !handle_register(sampler))
-        return return_object(sampler, fail_for_memory(context), code_out);
+        return return_object(sampler, api_fail_for_memory(context), code_out);
     sampler->is_normalised = is_normalised;
     sampler->addressing = addressing;
     sampler->filter = filter;
@@ -39,7 +39,7 @@ cl_sampler clCreateSamplerWithProperties(cl_context context, const cl_sampler_pr
         }
     }
     if (!is_valid)
-        return return_object(NULL, fail(context, CL_INVALID_VALUE, "a sampler property is unknown or repeated"),
+        return return_object(NULL, api_fail(context, CL_INVALID_VALUE, "a sampler property is unknown or repeated"),
                              code_out);
     cl_sampler sampler = clCreateSampler(context, is_normalised, addressing, filter, code_out);
     if (sampler)

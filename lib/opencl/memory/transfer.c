@@ -81,11 +81,11 @@ static cl_int read_rectangle(cl_command_queue queue, const struct rectangle *giv
                              struct transfer_end *end)
 {
     if (!given->origin || (given->is_host && !given->host))
-        return fail(queue, CL_INVALID_VALUE, "a host pointer or an origin is null");
+        return api_fail(queue, CL_INVALID_VALUE, "a host pointer or an origin is null");
     size_t row_pitch = given->row_pitch ? given->row_pitch : (size_t)extent[0], slice_size;
     if (row_pitch < extent[0] || __builtin_mul_overflow(row_pitch, extent[1], &slice_size) ||
         (given->slice_pitch && (given->slice_pitch < slice_size || given->slice_pitch % row_pitch)))
-        return fail(queue, CL_INVALID_VALUE, "a pitch does not suit the rectangle");
+        return api_fail(queue, CL_INVALID_VALUE, "a pitch does not suit the rectangle");
     *end = (struct transfer_end){given->buffer,
                                  given->host,
                                  {given->origin[0]},
@@ -95,7 +95,7 @@ static cl_int read_rectangle(cl_command_queue queue, const struct rectangle *giv
     if (!add_product(end->origin, given->origin[1], end->row_pitch) ||
         !add_product(end->origin, given->origin[2], end->slice_pitch) || !find_span(end, extent, &span) ||
         (size_t)(end->origin[0] | span) != (end->origin[0] | span))
-        return fail(queue, CL_INVALID_VALUE, "the rectangle lies beyond any memory");
+        return api_fail(queue, CL_INVALID_VALUE, "the rectangle lies beyond any memory");
     return given->is_host ? CL_SUCCESS
                           : buffer_region(given->buffer, (size_t)end->origin[0], (size_t)span, &(struct region){0});
 }
@@ -127,7 +127,7 @@ static cl_int transfer(const struct enqueue *call, struct rectangle to, struct r
         (!from.is_host && (code = mem_check_use(queue, from.buffer, false, to.is_host ? CL_MAP_READ : 0))))
         return code;
     if (!size || (!size[0] && !may_be_empty) || !size[1] || !size[2])
-        return fail(queue, CL_INVALID_VALUE, "the region is null or empty");
+        return api_fail(queue, CL_INVALID_VALUE, "the region is null or empty");
     const uint64_t extent[3] = {size[0], size[1], size[2]};
     struct transfer_end ends[2];
     if ((code = read_rectangle(queue, &to, extent, &ends[0])) ||
@@ -135,9 +135,9 @@ static cl_int transfer(const struct enqueue *call, struct rectangle to, struct r
         return code;
     if (to.buffer == from.buffer && ends[0].row_pitch != ends[1].row_pitch &&
         ends[0].slice_pitch != ends[1].slice_pitch)
-        return fail(queue, CL_INVALID_VALUE, "a copy within one buffer needs equal pitches");
+        return api_fail(queue, CL_INVALID_VALUE, "a copy within one buffer needs equal pitches");
     if (to.buffer && from.buffer && to.buffer->root == from.buffer->root && rectangles_overlap(ends, ends + 1, extent))
-        return fail(queue, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+        return api_fail(queue, CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
     return enqueue_transfer(call, &ends[0], &ends[1], extent);
 }
 
@@ -204,6 +204,6 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
         return code;
     if (!pattern || !is_power_of_two(pattern_size) || pattern_size > sizeof(cl_long16) ||
         (offset | size) % pattern_size)
-        return fail(queue, CL_INVALID_VALUE, "a pattern is a power of two up to 128 bytes, and divides the range");
+        return api_fail(queue, CL_INVALID_VALUE, "a pattern is a power of two up to 128 bytes, and divides the range");
     return enqueue_fill(call, buffer, &region, pattern, (uint32_t)pattern_size);
 }

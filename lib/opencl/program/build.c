@@ -185,7 +185,7 @@ static cl_int build_for_device(const struct request *request, unsigned position)
     free(old.options);
     free(old.log);
     loaded_binary_free(keeps_binary ? NULL : old.binary);
-    return code ? fail(program, code, "%s", problem.text) : CL_SUCCESS;
+    return code ? api_fail(program, code, "%s", problem.text) : CL_SUCCESS;
 }
 
 // `chosen` has a bit for each position among the program's devices.
@@ -202,7 +202,7 @@ static cl_int run_request(struct request *request, uint32_t chosen, build_callba
             program->builds[i].status = CL_BUILD_IN_PROGRESS;
     pthread_mutex_unlock(&program->lock);
     if (is_busy)
-        return fail(program, CL_INVALID_OPERATION, "the program has kernels, or is being built");
+        return api_fail(program, CL_INVALID_OPERATION, "the program has kernels, or is being built");
     cl_int code = CL_SUCCESS;
     for (cl_uint i = 0; i < program->device_count; i++) {
         cl_int device_code = chosen >> i & 1 ? build_for_device(request, i) : CL_SUCCESS;
@@ -219,12 +219,13 @@ static cl_int choose_devices(cl_program program, cl_uint count, const cl_device_
     if (!handle_is(program, HANDLE_PROGRAM))
         return CL_INVALID_PROGRAM;
     if (!devices != !count || (user && !notify))
-        return fail(program, CL_INVALID_VALUE, "a list of devices and its length disagree, or data has no callback");
+        return api_fail(program, CL_INVALID_VALUE,
+                        "a list of devices and its length disagree, or data has no callback");
     *chosen = devices ? 0 : UINT32_MAX;
     for (cl_uint i = 0; i < count; i++) {
         int position = find_device(program->devices, program->device_count, devices[i]);
         if (position < 0)
-            return fail(program, CL_INVALID_DEVICE, "device %u is not one of the program's", i);
+            return api_fail(program, CL_INVALID_DEVICE, "device %u is not one of the program's", i);
         *chosen |= 1U << position;
     }
     return CL_SUCCESS;
@@ -236,7 +237,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     uint32_t chosen = 0;
     cl_int code = choose_devices(program, count, devices, notify, user, &chosen);
     if (!code && program->is_linked)
-        code = fail(program, CL_INVALID_OPERATION, "a program that was made by linking cannot be built");
+        code = api_fail(program, CL_INVALID_OPERATION, "a program that was made by linking cannot be built");
     if (code)
         return code;
     return run_request(&(struct request){.step = STEP_BUILD, .program = program, .options = options}, chosen, notify,
@@ -252,13 +253,13 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *d
     if (code)
         return code;
     if (!headers != !header_count || !header_names != !header_count)
-        return fail(program, CL_INVALID_VALUE, "the headers, their names and their number disagree");
+        return api_fail(program, CL_INVALID_VALUE, "the headers, their names and their number disagree");
     for (cl_uint i = 0; i < header_count; i++)
         if (!handle_is(headers[i], HANDLE_PROGRAM) || !headers[i]->source || !header_names[i])
-            return fail(program, header_names[i] ? CL_INVALID_PROGRAM : CL_INVALID_VALUE,
-                        "header %u has no source, or no name", i);
+            return api_fail(program, header_names[i] ? CL_INVALID_PROGRAM : CL_INVALID_VALUE,
+                            "header %u has no source, or no name", i);
     if (!can_be_compiled(program))
-        return fail(program, CL_INVALID_OPERATION, "the program has no source to compile");
+        return api_fail(program, CL_INVALID_OPERATION, "the program has no source to compile");
     return run_request(&(struct request){STEP_COMPILE, program, options, headers, header_names, header_count}, chosen,
                        notify, user);
 }
@@ -267,10 +268,10 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *d
 static cl_int choose_linked_devices(cl_program program, cl_uint count, const cl_program *inputs, uint32_t *chosen)
 {
     if (!count || !inputs)
-        return fail(program, CL_INVALID_VALUE, "there is nothing to link");
+        return api_fail(program, CL_INVALID_VALUE, "there is nothing to link");
     for (cl_uint i = 0; i < count; i++)
         if (!handle_is(inputs[i], HANDLE_PROGRAM))
-            return fail(program, CL_INVALID_PROGRAM, "input %u of a link is no program", i);
+            return api_fail(program, CL_INVALID_PROGRAM, "input %u of a link is no program", i);
     *chosen = 0;
     bool is_mixed = false;
     for (cl_uint position = 0; position < program->device_count; position++) {
@@ -284,7 +285,7 @@ static cl_int choose_linked_devices(cl_program program, cl_uint count, const cl_
         *chosen |= (uint32_t)(objects > 0) << position;
     }
     if (is_mixed || !*chosen)
-        return fail(program, CL_INVALID_OPERATION, "an input of a link is neither a compiled object nor a library");
+        return api_fail(program, CL_INVALID_OPERATION, "an input of a link is neither a compiled object nor a library");
     return CL_SUCCESS;
 }
 

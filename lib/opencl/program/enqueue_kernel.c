@@ -17,21 +17,21 @@ static cl_int check_local_size(cl_kernel kernel, const struct kernel_code *code,
     uint64_t items = 1;
     for (unsigned axis = 0; axis < 3; axis++) {
         if (required[0] && local[axis] != required[axis])
-            return fail(kernel, CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' requires groups of %u x %u x %u", name,
-                        required[0], required[1], required[2]);
+            return api_fail(kernel, CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' requires groups of %u x %u x %u", name,
+                            required[0], required[1], required[2]);
         if (local[axis] > info->max_local_size[axis])
-            return fail(kernel, CL_INVALID_WORK_ITEM_SIZE, "the local size in dimension %u is past the limit of %u",
-                        axis, info->max_local_size[axis]);
+            return api_fail(kernel, CL_INVALID_WORK_ITEM_SIZE, "the local size in dimension %u is past the limit of %u",
+                            axis, info->max_local_size[axis]);
         items *= local[axis];
     }
     if (!items || items > code->loaded->max_group_size)
-        return fail(kernel, CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' takes groups of 1 to %u work-items, not %llu",
-                    name, code->loaded->max_group_size, (unsigned long long)items);
+        return api_fail(kernel, CL_INVALID_WORK_GROUP_SIZE, "kernel '%s' takes groups of 1 to %u work-items, not %llu",
+                        name, code->loaded->max_group_size, (unsigned long long)items);
     for (unsigned axis = 0; axis < 3 && !(code->binary->contents.flags & BUILD_NON_UNIFORM); axis++)
         if (launch->global_size[axis] % local[axis])
-            return fail(kernel, CL_INVALID_WORK_GROUP_SIZE,
-                        "the local size %u does not divide the global size %u, as it must for kernel '%s'", local[axis],
-                        launch->global_size[axis], name);
+            return api_fail(kernel, CL_INVALID_WORK_GROUP_SIZE,
+                            "the local size %u does not divide the global size %u, as it must for kernel '%s'",
+                            local[axis], launch->global_size[axis], name);
     return CL_SUCCESS;
 }
 
@@ -39,16 +39,16 @@ static cl_int read_range(cl_kernel kernel, const struct kernel_code *code, const
                          const struct range *range, struct launch *launch)
 {
     if (range->dimensions < 1 || range->dimensions > 3)
-        return fail(kernel, CL_INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %u", range->dimensions);
+        return api_fail(kernel, CL_INVALID_WORK_DIMENSION, "a launch has 1 to 3 dimensions, not %u", range->dimensions);
     const uint32_t *required = code->described->signature.required_local_size;
     for (unsigned axis = 0; axis < 3; axis++) {
         bool is_given = axis < range->dimensions;
         uint64_t global = !is_given ? 1 : range->global ? range->global[axis] : 0;
         uint64_t offset = is_given && range->offset ? range->offset[axis] : 0;
         if (global > UINT32_MAX)
-            return fail(kernel, CL_INVALID_GLOBAL_WORK_SIZE, "a global size must be less than 2^32");
+            return api_fail(kernel, CL_INVALID_GLOBAL_WORK_SIZE, "a global size must be less than 2^32");
         if (offset > UINT32_MAX - global)
-            return fail(kernel, CL_INVALID_GLOBAL_OFFSET, "a global offset plus its size must be less than 2^32");
+            return api_fail(kernel, CL_INVALID_GLOBAL_OFFSET, "a global offset plus its size must be less than 2^32");
         launch->global_size[axis] = (uint32_t)global;
         launch->global_offset[axis] = (uint32_t)offset;
         launch->local_size[axis] = !range->local ? required[axis]
@@ -74,18 +74,18 @@ static cl_int gather_memory(struct gathering *gathering, uint32_t index)
     const struct argument *wanted = &kernel->signature->arguments[index];
     cl_mem memory = handle_find(kernel->arguments[index].value, HANDLE_MEMORY, kernel->arguments[index].serial);
     if (!memory)
-        return fail(kernel, CL_INVALID_MEM_OBJECT, "argument %u of kernel '%s' has been released", index,
-                    kernel->signature->name);
+        return api_fail(kernel, CL_INVALID_MEM_OBJECT, "argument %u of kernel '%s' has been released", index,
+                        kernel->signature->name);
     bool is_image = wanted->kind == ARGUMENT_IMAGE;
     bool writes = is_image ? wanted->image_access != IMAGE_READ_ONLY
                            : wanted->kind == ARGUMENT_GLOBAL && !(memory->flags & CL_MEM_READ_ONLY);
     gathering->uses[gathering->use_count++] = (struct memory_use){memory, writes};
     if (memory->offset % gathering->queue->device->info->buffer_alignment)
-        return fail(kernel, CL_MISALIGNED_SUB_BUFFER_OFFSET, "argument %u is misaligned for this device", index);
+        return api_fail(kernel, CL_MISALIGNED_SUB_BUFFER_OFFSET, "argument %u is misaligned for this device", index);
     struct place place;
     struct device_error error;
     if (!mem_place(memory, gathering->queue->position, (uint64_t[3]){0}, &place, &error))
-        return fail_as_device(kernel, error.status, error.text);
+        return api_fail_as_device(kernel, error.status, error.text);
     gathering->arguments[index] = (struct launch_argument){.kind = wanted->kind,
                                                            .memory = place.memory,
                                                            .offset = place.origin[0],
@@ -104,8 +104,9 @@ static cl_int gather_arguments(struct gathering *gathering)
         struct launch_argument *argument = &gathering->arguments[i];
         *argument = (struct launch_argument){.kind = kind, .size = given->size, .sampler = given->sampler};
         if (!given->is_set) {
-            code = fail(gathering->kernel, CL_INVALID_KERNEL_ARGS, "argument %u of kernel '%s' (%s) has not been set",
-                        i, signature->name, signature->arguments[i].name);
+            code =
+                api_fail(gathering->kernel, CL_INVALID_KERNEL_ARGS, "argument %u of kernel '%s' (%s) has not been set",
+                         i, signature->name, signature->arguments[i].name);
         } else if (kind == ARGUMENT_VALUE) {
             argument->value = given->value;
             argument->size = signature->arguments[i].size;
@@ -122,7 +123,7 @@ static cl_int gather_and_enqueue(const struct enqueue *call, cl_kernel kernel, s
     uint32_t count = kernel->signature->argument_count;
     struct gathering gathering = {.queue = call->queue, .kernel = kernel};
     if (!(gathering.arguments = malloc((count + 1) * (sizeof *gathering.arguments + sizeof *gathering.uses))))
-        return fail_for_memory(kernel);
+        return api_fail_for_memory(kernel);
     gathering.uses = (struct memory_use *)(gathering.arguments + count);
     launch->arguments = gathering.arguments;
     launch->argument_count = count;
@@ -148,9 +149,9 @@ static cl_int enqueue_kernel(struct enqueue *call, cl_kernel kernel, const struc
     if (code)
         return code;
     if (!handle_is(kernel, HANDLE_KERNEL))
-        return fail(call->queue, CL_INVALID_KERNEL, "a launch was given something that is no kernel");
+        return api_fail(call->queue, CL_INVALID_KERNEL, "a launch was given something that is no kernel");
     if (kernel->handle.context != call->queue->handle.context)
-        return fail(call->queue, CL_INVALID_CONTEXT, "the kernel and the queue belong to different contexts");
+        return api_fail(call->queue, CL_INVALID_CONTEXT, "the kernel and the queue belong to different contexts");
     const struct kernel_code *found;
     struct launch launch = {0}; // left with no dimensions if the range is empty
     if ((code = kernel_find_code(kernel, call->queue->position, &found)) ||

@@ -55,6 +55,7 @@ bool headers_record(const struct compile_job *job, const struct compile_details 
     for (uint32_t i = 0; i < details->read_count; i++) {
         const char *path = details->read_paths[i];
         struct stat status;
+        // The time is taken after the read, so an old one shows that the compiler saw these same contents.
         if (!read_header(path, &contents, &status) || stat(path, &status) || !is_before(status.st_ctim, start) ||
             depends_on_more(contents.data, contents.size))
             return false;

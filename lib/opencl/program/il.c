@@ -68,14 +68,14 @@ static size_t copy_with_plain_zeros(cl_program program, uint32_t *copy)
 static cl_int take_module(cl_program program, const void *il, size_t size)
 {
     if (!il_translator())
-        return fail(program, CL_INVALID_OPERATION, "SPIR-V input needs llvm-spirv to be installed");
+        return api_fail(program, CL_INVALID_OPERATION, "SPIR-V input needs llvm-spirv to be installed");
     if (!il || !size)
-        return fail(program, CL_INVALID_VALUE, "the IL is null or empty");
+        return api_fail(program, CL_INVALID_VALUE, "the IL is null or empty");
     if (!(program->il = malloc(size)) || !(program->specialised = calloc(2, size)))
-        return fail_for_memory(program);
+        return api_fail_for_memory(program);
     const char *problem = find_problem(memcpy(program->il, il, size), program->il_size = size);
     if (problem)
-        return fail(program, CL_INVALID_VALUE, "the IL %s", problem);
+        return api_fail(program, CL_INVALID_VALUE, "the IL %s", problem);
     program->specialised_size = copy_with_plain_zeros(program, program->specialised);
     return CL_SUCCESS;
 }
@@ -111,8 +111,8 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t
     if (!handle_is(program, HANDLE_PROGRAM))
         return CL_INVALID_PROGRAM;
     if (!program->il)
-        return fail(program, il_translator() ? CL_INVALID_PROGRAM : CL_INVALID_OPERATION,
-                    "only a program that was made from SPIR-V has specialisation constants");
+        return api_fail(program, il_translator() ? CL_INVALID_PROGRAM : CL_INVALID_OPERATION,
+                        "only a program that was made from SPIR-V has specialisation constants");
     cl_int code = CL_INVALID_SPEC_ID;
     pthread_mutex_lock(&program->lock);
     for_each_instruction (words, program->il, program->il_size)
@@ -120,6 +120,6 @@ cl_int clSetProgramSpecializationConstant(cl_program program, cl_uint id, size_t
             (code = specialise(program, words[1], size, value)))
             break;
     pthread_mutex_unlock(&program->lock);
-    return code ? fail(program, code, "there is no specialisation constant %u of %zu bytes, or no value", id, size)
+    return code ? api_fail(program, code, "there is no specialisation constant %u of %zu bytes, or no value", id, size)
                 : code;
 }

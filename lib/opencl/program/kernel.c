@@ -78,7 +78,7 @@ static cl_kernel make_kernel(cl_program program, const struct signature *signatu
         size += value_size(&signature->arguments[i]);
     cl_kernel kernel = handle_create(HANDLE_KERNEL, size, context, destroy_kernel);
     if (!kernel) {
-        *code = fail_for_memory(program);
+        *code = api_fail_for_memory(program);
         return NULL;
     }
     count_kernels(program, 1);
@@ -90,9 +90,10 @@ static cl_kernel make_kernel(cl_program program, const struct signature *signatu
     char *values = (char *)(kernel->codes + context->device_count);
     for (uint32_t i = 0; i < signature->argument_count; values += value_size(&signature->arguments[i++]))
         kernel->arguments[i].value = values;
-    *code = find_codes(program, signature, kernel->codes)
-                ? CL_SUCCESS
-                : fail(program, CL_INVALID_KERNEL_DEFINITION, "kernel '%s' differs between devices", signature->name);
+    *code =
+        find_codes(program, signature, kernel->codes)
+            ? CL_SUCCESS
+            : api_fail(program, CL_INVALID_KERNEL_DEFINITION, "kernel '%s' differs between devices", signature->name);
     return return_object(kernel, *code, NULL);
 }
 
@@ -108,7 +109,8 @@ static cl_int pin_executable(cl_program program, const struct program_binary **e
             *executable = NULL;
     program->kernel_count += *executable != NULL;
     pthread_mutex_unlock(&program->lock);
-    return *executable ? CL_SUCCESS : fail(program, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
+    return *executable ? CL_SUCCESS
+                       : api_fail(program, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built");
 }
 
 cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code_out)
@@ -121,8 +123,8 @@ cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *code_out)
     cl_kernel kernel = found ? make_kernel(program, &found->signature, &code) : NULL;
     count_kernels(program, -1);
     if (!found)
-        code = name ? fail(program, CL_INVALID_KERNEL_NAME, "the program has no kernel '%s'", name)
-                    : fail(program, CL_INVALID_VALUE, "the kernel's name is null");
+        code = name ? api_fail(program, CL_INVALID_KERNEL_NAME, "the program has no kernel '%s'", name)
+                    : api_fail(program, CL_INVALID_VALUE, "the kernel's name is null");
     return return_object(kernel, code, code_out);
 }
 
@@ -133,7 +135,7 @@ cl_int clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *ker
     if (!executable)
         return code;
     if (kernels && room < executable->kernel_count)
-        code = fail(program, CL_INVALID_VALUE, "there is no room for the %u kernels", executable->kernel_count);
+        code = api_fail(program, CL_INVALID_VALUE, "there is no room for the %u kernels", executable->kernel_count);
     cl_uint count = 0;
     for (uint32_t i = 0; i < executable->kernel_count && !code; i++) {
         const struct signature *signature = &executable->kernels[i].signature;
@@ -250,11 +252,11 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *
         return CL_INVALID_KERNEL;
     const struct signature *signature = kernel->signature;
     if (index >= signature->argument_count)
-        return fail(kernel, CL_INVALID_ARG_INDEX, "kernel '%s' has no argument %u", signature->name, index);
+        return api_fail(kernel, CL_INVALID_ARG_INDEX, "kernel '%s' has no argument %u", signature->name, index);
     struct verdict verdict = set_argument(kernel, index, size, value);
     if (verdict.code)
-        return fail(kernel, verdict.code, "argument %u of kernel '%s' (%s %s) %s", index, signature->name,
-                    signature->arguments[index].type_name, signature->arguments[index].name, verdict.problem);
+        return api_fail(kernel, verdict.code, "argument %u of kernel '%s' (%s %s) %s", index, signature->name,
+                        signature->arguments[index].type_name, signature->arguments[index].name, verdict.problem);
     kernel->arguments[index].is_set = true;
     return CL_SUCCESS;
 }

@@ -7,9 +7,9 @@ cl_int kernel_find_code(cl_kernel kernel, unsigned position, const struct kernel
 {
     *code = &kernel->codes[position];
     if (!(*code)->binary)
-        return fail(kernel, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for this device");
+        return api_fail(kernel, CL_INVALID_PROGRAM_EXECUTABLE, "the program has not been built for this device");
     if (!(*code)->loaded)
-        return fail(kernel, CL_OUT_OF_RESOURCES, "%s", (*code)->described->failure);
+        return api_fail(kernel, CL_OUT_OF_RESOURCES, "%s", (*code)->described->failure);
     return CL_SUCCESS;
 }
 
@@ -43,9 +43,9 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info qu
     if (!handle_is(kernel, HANDLE_KERNEL))
         return CL_INVALID_KERNEL;
     if (index >= kernel->signature->argument_count)
-        return fail(kernel, CL_INVALID_ARG_INDEX, "kernel '%s' has no argument %u", kernel->signature->name, index);
+        return api_fail(kernel, CL_INVALID_ARG_INDEX, "kernel '%s' has no argument %u", kernel->signature->name, index);
     if (!(program_first_executable(kernel->program)->flags & BUILD_ARGUMENT_INFO))
-        return fail(kernel, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
+        return api_fail(kernel, CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "the program was built without -cl-kernel-arg-info");
     const struct argument *argument = &kernel->signature->arguments[index];
     struct reply reply = {kernel, room, value, size};
     switch (query) {
@@ -72,7 +72,7 @@ static cl_int find_code_for_query(cl_kernel kernel, cl_device_id device, const s
         device = kernel->program->devices[0];
     int position = find_device(context->devices, context->device_count, device);
     if (position < 0 || !kernel->codes[position].binary)
-        return fail(kernel, CL_INVALID_DEVICE, "the device is not one that the kernel was built for");
+        return api_fail(kernel, CL_INVALID_DEVICE, "the device is not one that the kernel was built for");
     return kernel_find_code(kernel, (unsigned)position, code);
 }
 
@@ -129,7 +129,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
         return code;
     size_t width = found->loaded->subgroup_size;
     if (!width)
-        return fail(kernel, CL_INVALID_OPERATION, "this device has no subgroups");
+        return api_fail(kernel, CL_INVALID_OPERATION, "this device has no subgroups");
     struct reply reply = {kernel, room, value, size};
     if (query == CL_KERNEL_MAX_NUM_SUB_GROUPS)
         return reply_value(reply, size_t, howmany(found->loaded->max_group_size, width));
@@ -139,7 +139,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
     size_t numbers[3] = {1, 1, 1};
     size_t most = query == CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT ? sizeof *numbers : sizeof numbers;
     if (!input || !input_size || input_size > most || input_size % sizeof *numbers)
-        return fail(kernel, CL_INVALID_VALUE, "the input of a subgroup query is null, or has the wrong size");
+        return api_fail(kernel, CL_INVALID_VALUE, "the input of a subgroup query is null, or has the wrong size");
     memcpy(numbers, input, input_size);
     switch (query) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: return reply_value(reply, size_t, width);

@@ -55,9 +55,10 @@ cl_int kernel_suit_buffers(cl_kernel kernel, cl_device_id device, const struct l
         code->binary->addressed || add_addressed_binary(kernel->handle.context, device, code->binary, &problem);
     pthread_mutex_unlock(&kernel->program->lock);
     if (!is_made)
-        return fail(kernel, CL_OUT_OF_RESOURCES, "%s", problem.text);
+        return api_fail(kernel, CL_OUT_OF_RESOURCES, "%s", problem.text);
     *code = kernel_code_in(code->binary->addressed, kernel->signature->name);
-    return code->loaded ? CL_SUCCESS
-                        : fail(kernel, CL_OUT_OF_RESOURCES, "kernel '%s' is past a limit once it uses device addresses",
-                               kernel->signature->name);
+    return code->loaded
+               ? CL_SUCCESS
+               : api_fail(kernel, CL_OUT_OF_RESOURCES, "kernel '%s' is past a limit once it uses device addresses",
+                          kernel->signature->name);
 }

@@ -1,12 +1,14 @@
 // Programs: their creation and queries.
 #include "opencl/program/program.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
 static void destroy_program(void *object)
 {
     cl_program program = object;
+    assert(!program->kernel_count); // each kernel holds its program
     for (cl_uint i = 0; i < program->device_count; i++) {
         free(program->builds[i].options);
         free(program->builds[i].log);
@@ -23,10 +25,10 @@ static cl_int check_devices(cl_context context, const cl_device_id *devices, cl_
     if (!handle_is(context, HANDLE_CONTEXT))
         return CL_INVALID_CONTEXT;
     if (!devices != !count)
-        return fail(context, CL_INVALID_VALUE, "a list of devices and its length disagree");
+        return api_fail(context, CL_INVALID_VALUE, "a list of devices and its length disagree");
     for (cl_uint i = 0; i < count; i++)
         if (find_device(context->devices, context->device_count, devices[i]) < 0)
-            return fail(context, CL_INVALID_DEVICE, "device %u is not in the program's context", i);
+            return api_fail(context, CL_INVALID_DEVICE, "device %u is not in the program's context", i);
     return CL_SUCCESS;
 }
 
@@ -36,7 +38,7 @@ cl_program program_create(cl_context context, const cl_device_id *devices, cl_ui
         return NULL;
     cl_program program = handle_create(HANDLE_PROGRAM, sizeof *program, context, destroy_program);
     if (!program) {
-        *code = fail_for_memory(context);
+        *code = api_fail_for_memory(context);
         return NULL;
     }
     pthread_mutex_init(&program->lock, NULL);
@@ -62,15 +64,15 @@ static size_t piece_length(const char **strings, const size_t *lengths, cl_uint 
 static cl_int join_source(cl_program program, cl_uint count, const char **strings, const size_t *lengths)
 {
     if (!count || !strings)
-        return fail(program, CL_INVALID_VALUE, "there is no source");
+        return api_fail(program, CL_INVALID_VALUE, "there is no source");
     for (cl_uint i = 0; i < count; i++) {
         if (!strings[i])
-            return fail(program, CL_INVALID_VALUE, "string %u of the source is null", i);
+            return api_fail(program, CL_INVALID_VALUE, "string %u of the source is null", i);
         program->source_size += piece_length(strings, lengths, i);
     }
     char *end = program->source = malloc(program->source_size + 1);
     if (!end)
-        return fail_for_memory(program);
+        return api_fail_for_memory(program);
     for (cl_uint i = 0; i < count; i++)
         end = mempcpy(end, strings[i], piece_length(strings, lengths, i));
     *end = 0;
@@ -88,12 +90,12 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 static cl_int take_binary(cl_program program, cl_device_id device, const unsigned char *file, size_t size)
 {
     if (!file || !size)
-        return fail(program, CL_INVALID_VALUE, "a program binary is null or empty");
+        return api_fail(program, CL_INVALID_VALUE, "a program binary is null or empty");
     struct build *build = &program->builds[find_device(program->devices, program->device_count, device)];
     loaded_binary_free(build->binary); // if the device is listed twice
     struct device_error problem;
     cl_int code = loaded_binary_create(device, file, size, &build->binary, &problem);
-    return code ? fail(program, code, "%s", problem.text) : CL_SUCCESS;
+    return code ? api_fail(program, code, "%s", problem.text) : CL_SUCCESS;
 }
 
 cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl_device_id *devices,
@@ -103,7 +105,7 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     cl_int code;
     cl_program program = program_create(context, devices, count, &code);
     if (!code && (!count || !sizes || !files))
-        code = fail(context, CL_INVALID_VALUE, "there are no devices, or no binaries for them");
+        code = api_fail(context, CL_INVALID_VALUE, "there are no devices, or no binaries for them");
     if (code)
         return return_object(program, code, code_out);
     for (cl_uint i = 0; i < count; i++) {
@@ -120,7 +122,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count, 
 {
     cl_int code = check_devices(context, devices, count);
     if (!code)
-        code = fail(context, CL_INVALID_VALUE, "there is no built-in kernel '%s'", names ? names : "");
+        code = api_fail(context, CL_INVALID_VALUE, "there is no built-in kernel '%s'", names ? names : "");
     return return_object(NULL, code, code_out);
 }
 
@@ -221,8 +223,9 @@ static cl_int unlock_and_report(cl_program program, cl_uint query, cl_int code)
 {
     pthread_mutex_unlock(&program->lock);
     if (code == CL_INVALID_PROGRAM_EXECUTABLE)
-        return fail(program, code, "the program has not been built");
-    return code ? fail(program, code, "the query 0x%x is unknown, or there is no room for its answer", query) : code;
+        return api_fail(program, code, "the program has not been built");
+    return code ? api_fail(program, code, "the query 0x%x is unknown, or there is no room for its answer", query)
+                : code;
 }
 
 cl_int clGetProgramInfo(cl_program program, cl_program_info query, size_t room, void *value, size_t *size)
@@ -241,7 +244,7 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
         return CL_INVALID_PROGRAM;
     int position = find_device(program->devices, program->device_count, device);
     if (position < 0)
-        return fail(program, CL_INVALID_DEVICE, "the device is not one of the program's");
+        return api_fail(program, CL_INVALID_DEVICE, "the device is not one of the program's");
     pthread_mutex_lock(&program->lock);
     cl_int code = reply_about_build((struct reply){NULL, room, value, size}, &program->builds[position], query);
     return unlock_and_report(program, query, code);

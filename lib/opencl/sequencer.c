@@ -10,6 +10,7 @@
 #include "opencl/memory/memory.h"
 #include "opencl/program/profile.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -19,13 +20,14 @@ STAILQ_HEAD(event_list, _cl_event);
 static struct event_list woken = STAILQ_HEAD_INITIALIZER(woken); // empty while the lock is free
 static struct event_list awaiting_memory = STAILQ_HEAD_INITIALIZER(awaiting_memory);
 
-void schedule_lock(void)
+void sequencer_lock(void)
 {
     pthread_mutex_lock(&lock);
 }
 
-void schedule_unlock(void)
+void sequencer_unlock(void)
 {
+    assert(STAILQ_EMPTY(&woken));
     pthread_mutex_unlock(&lock);
 }
 
@@ -50,6 +52,7 @@ static void call_back(cl_event event)
 
 static void retire(cl_event event)
 {
+    assert(event->status <= CL_COMPLETE && !event->blocker_count && LIST_EMPTY(&event->pending_waits));
     for (cl_uint i = 0; i < event->wait_count; i++)
         handle_drop(event->waits[i].event);
     for (cl_uint i = 0; i < event->use_count; i++)
@@ -119,9 +122,9 @@ static void complete(void *argument, const struct outcome *outcome)
         print(event->handle.context, outcome->printed, outcome->printed_size);
     if (event->profile)
         profile_add(event->profile, outcome);
-    cl_int error = outcome->status ? fail_as_device(event, outcome->status, outcome->error) : CL_SUCCESS;
+    cl_int error = outcome->status ? api_fail_as_device(event, outcome->status, outcome->error) : CL_SUCCESS;
 
-    schedule_lock();
+    sequencer_lock();
     if (error)
         event->queue->unreported_error = error;
     event->status = error ? error : has_failed_wait(event) ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : CL_COMPLETE;
@@ -129,13 +132,14 @@ static void complete(void *argument, const struct outcome *outcome)
     event->times[TIME_ENDED] = MAX(outcome->end_ns, event->times[TIME_STARTED]);
     migration_end_uses(event);
     wake_waiters(event);
-    schedule_advance_and_unlock();
+    sequencer_advance_and_unlock();
     retire(event);
 }
 
 static void push(cl_event event)
 {
     cl_command_queue queue = event->queue;
+    assert(event->status == CL_QUEUED);
     event->status = CL_SUBMITTED;
     if (event->is_timed)
         event->times[TIME_SUBMITTED] = device_clock_ns();
@@ -179,6 +183,7 @@ static void stop_holding(cl_event event)
         add_to(&woken, TAILQ_FIRST(&queue->held));
     if (!is_barrier(event))
         return;
+    assert(event->barriers_before == queue->barriers_passed); // barriers leave in their order
     queue->barriers_passed++;
     for (; next && next->barriers_before == queue->barriers_passed; next = TAILQ_NEXT(next, held_link))
         add_to(&woken, next);
@@ -228,19 +233,19 @@ static void move_woken(struct event_list *failed)
 
 static void unlock_and_retire(struct event_list *failed)
 {
-    schedule_unlock();
+    sequencer_unlock();
     for (cl_event event = STAILQ_FIRST(failed), next; event; event = next) {
         next = STAILQ_NEXT(event, link);
         command_discard(event->command);
-        fail(event, 0, "a command did not run, because %s",
-             event->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
-                 ? "an event that it waits for failed"
-                 : "its memory could not be moved to the device");
+        api_fail(event, 0, "a command did not run, because %s",
+                 event->status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST
+                     ? "an event that it waits for failed"
+                     : "its memory could not be moved to the device");
         retire(event);
     }
 }
 
-void schedule_advance_and_unlock(void)
+void sequencer_advance_and_unlock(void)
 {
     struct event_list failed = STAILQ_HEAD_INITIALIZER(failed);
     STAILQ_CONCAT(&awaiting_memory, &woken); // they are the older
@@ -261,12 +266,12 @@ static void start_wait(struct wait *wait)
         flush_up_to(event->queue, event->fence);
 }
 
-void schedule_command(cl_event event)
+void sequencer_add(cl_event event)
 {
     cl_command_queue queue = event->queue;
     struct event_list failed = STAILQ_HEAD_INITIALIZER(failed);
     handle_hold(event);
-    schedule_lock();
+    sequencer_lock();
     event->number = ++queue->last_number;
     event->barriers_before = queue->barriers_enqueued;
     queue->barriers_enqueued += is_barrier(event);
@@ -278,25 +283,25 @@ void schedule_command(cl_event event)
     unlock_and_retire(&failed);
 }
 
-void schedule_flush(cl_command_queue queue)
+void sequencer_flush(cl_command_queue queue)
 {
-    schedule_lock();
+    sequencer_lock();
     flush_up_to(queue, queue->last_fence);
-    schedule_unlock();
+    sequencer_unlock();
 }
 
-bool schedule_set_status(cl_event event, cl_int status)
+bool sequencer_set_status(cl_event event, cl_int status)
 {
-    schedule_lock();
+    sequencer_lock();
     if (event->status != CL_SUBMITTED) {
-        schedule_unlock();
+        sequencer_unlock();
         return false;
     }
     handle_hold(event); // a callback, or a thread that this wakes, may release it
     event->status = status;
     wake_waiters(event);
     pthread_cond_broadcast(&progress);
-    schedule_advance_and_unlock();
+    sequencer_advance_and_unlock();
     retire(event);
     return true;
 }
@@ -306,14 +311,14 @@ static cl_int tell_status_and_unlock(cl_event event)
     cl_int status = event->status;
     if (status < 0 && event->queue)
         event->queue->unreported_error = CL_SUCCESS;
-    schedule_unlock();
+    sequencer_unlock();
     return status;
 }
 
 // An application that polls is waiting, even if it never flushed.
-cl_int schedule_poll(cl_event event)
+cl_int sequencer_poll(cl_event event)
 {
-    schedule_lock();
+    sequencer_lock();
     if (event->queue && event->status > CL_COMPLETE)
         flush_up_to(event->queue, event->queue->last_fence);
     return tell_status_and_unlock(event);
@@ -323,15 +328,15 @@ cl_int schedule_poll(cl_event event)
 static void wait_for_fence(cl_command_queue queue, uint64_t fence)
 {
     queue->flushed_fence = MAX(queue->flushed_fence, fence);
-    schedule_unlock();
+    sequencer_unlock();
     queue_wait(queue->device_queue, fence);
-    schedule_lock();
+    sequencer_lock();
     flush_up_to(queue, queue->last_fence);
 }
 
-cl_int schedule_wait(cl_event event)
+cl_int sequencer_wait(cl_event event)
 {
-    schedule_lock();
+    sequencer_lock();
     if (event->status == CL_QUEUED)
         flush_up_to(event->queue, event->queue->last_fence);
     while (event->status == (event->queue ? CL_QUEUED : CL_SUBMITTED))
@@ -341,23 +346,23 @@ cl_int schedule_wait(cl_event event)
     return tell_status_and_unlock(event);
 }
 
-cl_int schedule_finish(cl_command_queue queue)
+cl_int sequencer_finish(cl_command_queue queue)
 {
-    schedule_lock();
+    sequencer_lock();
     if (!TAILQ_EMPTY(&queue->held))
         flush_up_to(queue, queue->last_fence);
     for (uint64_t last = queue->last_number; !TAILQ_EMPTY(&queue->held) && TAILQ_FIRST(&queue->held)->number <= last;)
         pthread_cond_wait(&progress, &lock);
     wait_for_fence(queue, queue->last_fence);
-    schedule_unlock();
-    return schedule_take_error(queue);
+    sequencer_unlock();
+    return sequencer_take_error(queue);
 }
 
-cl_int schedule_take_error(cl_command_queue queue)
+cl_int sequencer_take_error(cl_command_queue queue)
 {
-    schedule_lock();
+    sequencer_lock();
     cl_int error = queue->unreported_error;
     queue->unreported_error = CL_SUCCESS;
-    schedule_unlock();
+    sequencer_unlock();
     return error;
 }
