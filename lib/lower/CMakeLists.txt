@@ -38,6 +38,7 @@ aclc_component(lower
     optimise/costs.c
     optimise/describe_kernel.c
     optimise/form_dot_products.c
+    optimise/freeze_nulls.c
     optimise/guard_half_overflow.c
     optimise/keep_loop_bodies.c
     optimise/linear_sums.c

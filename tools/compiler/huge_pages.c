@@ -37,8 +37,8 @@ static int end_of_ordered_code(void)
     return 1; // or the linker could make one function of the two
 }
 
-// The file is then read into the page cache 2 MiB at a time, and each later run maps such a piece in one fault. Doing
-// so for the whole program gains little more, and doubles its resident size.
+// Linux then keeps what it can of this part of the file in pieces of 2 MiB, each of which a run maps in one fault.
+// Doing so for the whole program gains little more, and doubles its resident size.
 static void prepare_code(void)
 {
     char *start = (char *)start_of_ordered_code, *end = (char *)end_of_ordered_code;

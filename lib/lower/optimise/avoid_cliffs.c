@@ -1,4 +1,4 @@
-// Keeps LLVM's passes from the things on which they would take quadratic time.
+// Keeps LLVM's passes from the things on which they would take quadratic time, or go wrong.
 #include "lower/optimise/avoid_cliffs.h"
 
 #include <assert.h>
@@ -97,6 +97,8 @@ bool run_llvm_pass(struct lowering *lowering, LLVMValueRef function, enum llvm_p
 {
     if (pass == PASS_INSTCOMBINE)
         return combine_instructions(lowering, function);
+    if (pass == PASS_INFER_ADDRESS_SPACES)
+        freeze_nulls(lowering, function);
     // For each block that it adds, this pass would renumber all that follow in the dominator tree.
     if (pass == PASS_LOOP_SIMPLIFY && LLVMCountBasicBlocks(function) > MANY_BLOCKS)
         bridge_add_loop_entries_and_exits(lowering->runner, function);
