@@ -61,10 +61,11 @@ static uint32_t run_probe(struct emitter *e, unsigned bits)
     uint32_t b = constant_scalar(module, type, bits, probes[bits / 32].b);
     uint32_t sum = GLSL(e, GLSLstd450Fma, type, a, b, addend);
     DECORATE(module, sum, SpvDecorationNoContraction);
-    uint32_t fuses = OP(e, SpvOpFOrdEqual, type_bool(module), sum,
-                        constant_scalar(module, type, bits, probes[bits / 32].rounded_up));
-    STATEMENT(e, SpvOpStore, probe_variable(e, bits), fuses);
-    return fuses;
+    uint32_t rounded_up = constant_scalar(module, type, bits, probes[bits / 32].rounded_up);
+    STATEMENT(e, SpvOpStore, probe_variable(e, bits), OP(e, SpvOpFOrdEqual, type_bool(module), sum, rounded_up));
+    // The same answer in other words. If the slow copy's tests folded too, its emulations would overlap, and on RADV
+    // that doubled the registers of the whole kernel.
+    return OP(e, SpvOpFOrdGreaterThanEqual, type_bool(module), sum, rounded_up);
 }
 
 static void call_and_return(struct emitter *e, uint32_t body)
