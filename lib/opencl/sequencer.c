@@ -122,6 +122,8 @@ static void complete(void *argument, const struct outcome *outcome)
         print(event->handle.context, outcome->printed, outcome->printed_size);
     if (event->profile)
         profile_add(event->profile, outcome);
+    if (outcome->status && !event->handle.context->notify) // a code alone would not say what went wrong
+        fprintf(stderr, "aclc: %s", outcome->error);
     cl_int error = outcome->status ? api_fail_as_device(event, outcome->status, outcome->error) : CL_SUCCESS;
 
     sequencer_lock();

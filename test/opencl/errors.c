@@ -1,5 +1,7 @@
 // A mistake gives the specification's code and a line in the context's callback, and the context goes on working.
 // RUN: %on-each-device opencl-errors
+// RUN: env ACLC_DEVICES=sim opencl-errors 2>&1 | FileCheck %s --implicit-check-not=aclc:
+// CHECK: aclc: error: kernel k, {{.*}} writes 4 bytes at address 0x0,
 #include "Inputs/client.h"
 
 #include <sys/resource.h>
@@ -74,6 +76,18 @@ static void test_fault(void)
     SET(store, 1, int, 0);
 }
 
+static void test_fault_without_callback(void)
+{
+    if (!strstr(QUERY_TEXT(clGetDeviceInfo, device, CL_DEVICE_NAME), "simulator"))
+        return;
+    context = MAKE(clCreateContext, NULL, 1, &device, NULL, NULL);
+    queue = MAKE(clCreateCommandQueue, context, device, 0);
+    cl_kernel kernel = kernel_of(build("kernel void k(global int *p) { *p = 1; }", NULL));
+    SET(kernel, 0, cl_mem, NULL);
+    OK(launch(queue, kernel, 1));
+    EXPECT_EQUAL(clFinish(queue), CL_OUT_OF_RESOURCES);
+}
+
 static void test_exhaustion(void)
 {
 #if !defined(__SANITIZE_ADDRESS__) // which needs all the address space that it has reserved
@@ -107,4 +121,5 @@ int main(void)
     test_exhaustion();
     OK(launch(queue, store, 1));
     EXPECT_EQUAL(read_int(queue, buffer, 0), 7);
+    test_fault_without_callback();
 }
