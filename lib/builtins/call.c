@@ -17,7 +17,7 @@ LLVMValueRef build_splat(LLVMBuilderRef builder, LLVMValueRef value, unsigned la
     return LLVMBuildShuffleVector(builder, first, LLVMGetPoison(type), LLVMConstNull(mask), "");
 }
 
-void splat_arguments(struct call *call)
+void splat_arguments(struct builtin_call *call)
 {
     for (unsigned i = 0; i < call->count; i++) {
         call->types[i].lanes = lane_count(call->result);
@@ -25,17 +25,19 @@ void splat_arguments(struct call *call)
     }
 }
 
-LLVMValueRef expand_each_lane(struct call *call, expander *expand)
+// Calls `expand` for each lane of the result, with that lane of every vector argument.
+static LLVMValueRef expand_each_lane(struct builtin_call *call, expander *expand)
 {
     LLVMValueRef result = LLVMGetPoison(call->result);
     for (unsigned lane = 0; lane < lane_count(call->result); lane++) {
-        struct call scalar = *call;
+        struct builtin_call scalar = *call;
         scalar.result = scalar_type(call->result);
         for (unsigned i = 0; i < call->count; i++) {
             scalar.types[i].lanes = 1;
-            scalar.arguments[i] = call->types[i].is_pointer ? element_address(call, llvm_type(call, scalar.types[i]),
-                                                                              call->arguments[i], word(call, lane))
-                                                            : get_lane(call, call->arguments[i], lane);
+            scalar.arguments[i] = call->types[i].is_pointer
+                                      ? element_address(call, llvm_type(call, scalar.types[i]), call->arguments[i],
+                                                        builtin_word(call, lane))
+                                      : get_lane(call, call->arguments[i], lane);
         }
         LLVMValueRef value = expand(&scalar);
         if (!value || LLVMTypeOf(value) != scalar.result)
@@ -50,7 +52,7 @@ static bool is_half(struct source_type type)
     return type.kind == TYPE_FLOAT && type.bits == 16;
 }
 
-static LLVMValueRef new_variable(const struct call *call, LLVMTypeRef type)
+static LLVMValueRef new_variable(const struct builtin_call *call, LLVMTypeRef type)
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(call->builder));
     LLVMBuilderRef entry = LLVMCreateBuilderInContext(context_of(call));
@@ -61,12 +63,12 @@ static LLVMValueRef new_variable(const struct call *call, LLVMTypeRef type)
 }
 
 // Expands `call` as `inner`, which differs in the width of its floats. Its pointers, which are results, become private.
-static LLVMValueRef expand_adapted(struct call *call, struct call *inner)
+static LLVMValueRef expand_adapted(struct builtin_call *call, struct builtin_call *inner)
 {
     for (unsigned i = 0; i < call->count; i++) {
         LLVMTypeRef type = llvm_type(call, inner->types[i]);
         inner->arguments[i] =
-            call->types[i].is_pointer ? new_variable(call, type) : resize_float(call, call->arguments[i], type);
+            call->types[i].is_pointer ? new_variable(call, type) : builtin_resize_float(call, call->arguments[i], type);
     }
     LLVMValueRef result = expand_call(inner);
     if (!result || LLVMTypeOf(result) != inner->result)
@@ -75,15 +77,15 @@ static LLVMValueRef expand_adapted(struct call *call, struct call *inner)
         if (call->types[i].is_pointer) {
             LLVMValueRef value =
                 LLVMBuildLoad2(call->builder, llvm_type(call, inner->types[i]), inner->arguments[i], "");
-            LLVMBuildStore(call->builder, resize_float(call, value, llvm_type(call, call->types[i])),
+            LLVMBuildStore(call->builder, builtin_resize_float(call, value, llvm_type(call, call->types[i])),
                            call->arguments[i]);
         }
-    return resize_float(call, result, call->result);
+    return builtin_resize_float(call, result, call->result);
 }
 
-LLVMValueRef expand_as_float(struct call *call)
+LLVMValueRef expand_as_float(struct builtin_call *call)
 {
-    struct call inner = *call;
+    struct builtin_call inner = *call;
     for (unsigned i = 0; i < call->count; i++)
         if (is_half(call->types[i]))
             inner.types[i].bits = 32;
@@ -93,7 +95,7 @@ LLVMValueRef expand_as_float(struct call *call)
 }
 
 // Only the math functions are derived. All have numbers as arguments and results, with as many lanes or with one.
-static bool is_elementwise(const struct call *call)
+static bool is_elementwise(const struct builtin_call *call)
 {
     for (unsigned i = 0; i < call->count; i++) {
         struct source_type type = call->types[i];
@@ -103,7 +105,7 @@ static bool is_elementwise(const struct call *call)
     return call->count && scalar_bits(call->result);
 }
 
-static LLVMValueRef derive(struct call *call)
+static LLVMValueRef derive(struct builtin_call *call)
 {
     bool has_half = false;
     bool has_shared_pointer = false;
@@ -111,7 +113,7 @@ static LLVMValueRef derive(struct call *call)
         has_half |= is_half(call->types[i]);
         has_shared_pointer |= call->types[i].is_pointer && pointer_space(call->arguments[i]) != ADDRESS_PRIVATE;
     }
-    struct call inner = *call;
+    struct builtin_call inner = *call;
     if (has_shared_pointer)
         return expand_adapted(call, &inner);
     if (is_vector_type(call->result))
@@ -119,7 +121,7 @@ static LLVMValueRef derive(struct call *call)
     return has_half ? expand_as_float(call) : NULL;
 }
 
-LLVMValueRef expand_call(struct call *call)
+LLVMValueRef expand_call(struct builtin_call *call)
 {
     LLVMValueRef value = expand_from_table(call);
     const char *symbol = value ? NULL : mangle(call);
@@ -128,9 +130,10 @@ LLVMValueRef expand_call(struct call *call)
     return value || !is_elementwise(call) ? value : derive(call);
 }
 
-LLVMValueRef build_float_builtin(const struct call *from, const char *name, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef build_float_builtin(const struct builtin_call *from, const char *name, LLVMValueRef *arguments,
+                                 unsigned count)
 {
-    struct call call = {.program = from->program, .builder = from->builder, .name = name, .count = count};
+    struct builtin_call call = {.program = from->program, .builder = from->builder, .name = name, .count = count};
     call.result = LLVMTypeOf(arguments[0]);
     for (unsigned i = 0; i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(arguments[i]);
@@ -149,7 +152,7 @@ LLVMTypeRef function_type_for(LLVMTypeRef result, LLVMValueRef *arguments, unsig
     return LLVMFunctionType(result, types, count, false);
 }
 
-LLVMValueRef expand_in_function(struct call *call, expander *expand)
+LLVMValueRef expand_in_function(struct builtin_call *call, expander *expand)
 {
     LLVMTypeRef type = function_type_for(call->result, call->arguments, call->count);
     LLVMValueRef function = LLVMAddFunction(call->program->module, "acl.expansion", type);
@@ -157,7 +160,7 @@ LLVMValueRef expand_in_function(struct call *call, expander *expand)
     add_function_attribute(function, "alwaysinline", 0);
     add_function_attribute(function, "convergent", 0);
 
-    struct call inner = *call;
+    struct builtin_call inner = *call;
     for (unsigned i = 0; i < call->count; i++)
         if (!LLVMIsAConstant(call->arguments[i]))
             inner.arguments[i] = LLVMGetParam(function, i);

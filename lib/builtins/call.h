@@ -22,7 +22,7 @@ struct source_type {
 
 enum { MOST_ARGUMENTS = 6, MOST_LANES = 16 };
 
-struct call {
+struct builtin_call {
     struct program *program;
     LLVMBuilderRef builder; // where the replacement goes; it must not add blocks
     const char *name;       // as in the source
@@ -35,7 +35,7 @@ struct call {
 };
 
 // Returns the call's value, or any instruction if it has none. Null declines, and then nothing may have been built.
-typedef LLVMValueRef expander(struct call *call);
+typedef LLVMValueRef expander(struct builtin_call *call);
 
 // A table of these ends with a zeroed row. Source may declare any overload that it likes, so a row applies only to
 // calls that fit `types`, which has a letter for the result, a colon, and a letter for each parameter:
@@ -54,9 +54,10 @@ struct builtin {
 extern const struct builtin math_builtins[];
 
 // Builds the value of `call`, or returns null if there is no such builtin.
-LLVMValueRef expand_call(struct call *call);
+LLVMValueRef expand_call(struct builtin_call *call);
 // Builds a call of the floating-point builtin `name`, whose result has its first argument's type.
-LLVMValueRef build_float_builtin(const struct call *from, const char *name, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef build_float_builtin(const struct builtin_call *from, const char *name, LLVMValueRef *arguments,
+                                 unsigned count);
 
 #define BUILD_FLOAT_BUILTIN(from, name, ...)                                                                           \
     build_float_builtin(from, name, (LLVMValueRef[]){__VA_ARGS__},                                                     \
@@ -65,13 +66,11 @@ LLVMValueRef build_float_builtin(const struct call *from, const char *name, LLVM
 // Repeats a scalar in `lanes` lanes. A vector stays as it is.
 LLVMValueRef build_splat(LLVMBuilderRef builder, LLVMValueRef value, unsigned lanes);
 // Gives each scalar argument as many lanes as the result, for overloads such as fmin(float4, float).
-void splat_arguments(struct call *call);
-// Calls `expand` for each lane of the result, with that lane of every vector argument.
-LLVMValueRef expand_each_lane(struct call *call, expander *expand);
+void splat_arguments(struct builtin_call *call);
 // Computes a call on half as the same call on float.
-LLVMValueRef expand_as_float(struct call *call);
+LLVMValueRef expand_as_float(struct builtin_call *call);
 // Gives `expand` a function of its own to fill, in which it may add blocks. The optimiser inlines it.
-LLVMValueRef expand_in_function(struct call *call, expander *expand);
+LLVMValueRef expand_in_function(struct builtin_call *call, expander *expand);
 
 // For at most MOST_LANES arguments.
 LLVMTypeRef function_type_for(LLVMTypeRef result, LLVMValueRef *arguments, unsigned count);

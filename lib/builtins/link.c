@@ -34,7 +34,8 @@ static bool needs_resolving(LLVMValueRef function)
 }
 
 // Library code reaches intrinsics, and helpers whose names are not mangled.
-static LLVMValueRef expand_private_call(struct call *call, const char *symbol, LLVMValueRef *operands, unsigned count)
+static LLVMValueRef expand_private_call(struct builtin_call *call, const char *symbol, LLVMValueRef *operands,
+                                        unsigned count)
 {
     const char *rest = after_prefix(call->name, "__acl_");
     const char *name = arena_printf(call->program->arena, "acl.%s", rest ? rest : "");
@@ -46,7 +47,7 @@ static LLVMValueRef expand_private_call(struct call *call, const char *symbol, L
 
 // What all calls of one function have in common.
 struct callee {
-    struct call call;
+    struct builtin_call call;
     const char *symbol;
     bool is_called_by_library, may_be_builtin;
 };
@@ -56,7 +57,7 @@ static struct callee describe_callee(struct program *program, LLVMBuilderRef bui
     const char *name = value_name(function);
     const char *library_symbol = after_prefix(name, CALLEE_PREFIX);
     struct callee callee = {.symbol = library_symbol ? library_symbol : name, .is_called_by_library = library_symbol};
-    callee.call = (struct call){.program = program, .builder = builder, .name = callee.symbol};
+    callee.call = (struct builtin_call){.program = program, .builder = builder, .name = callee.symbol};
     callee.call.count = LLVMCountParams(function);
     callee.may_be_builtin = demangle(callee.symbol, &callee.call) ||
                             (after_prefix(callee.symbol, "__") && callee.call.count <= MOST_ARGUMENTS);
@@ -65,7 +66,7 @@ static struct callee describe_callee(struct program *program, LLVMBuilderRef bui
 
 static bool resolve_call(const struct callee *callee, LLVMValueRef instruction)
 {
-    struct call call = callee->call;
+    struct builtin_call call = callee->call;
     unsigned count = LLVMGetNumArgOperands(instruction);
     LLVMValueRef *operands = arena_array(call.program->arena, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)

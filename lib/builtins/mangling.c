@@ -129,7 +129,7 @@ static bool read_type(struct reader *reader, struct source_type *type)
     return true;
 }
 
-bool demangle(const char *symbol, struct call *call)
+bool demangle(const char *symbol, struct builtin_call *call)
 {
     struct reader reader = {.next = symbol};
     const char *name = NULL;
@@ -160,7 +160,7 @@ static bool is_same_vector(struct source_type a, struct source_type b)
 }
 
 // The library repeats no compound type but its first parameter's.
-const char *mangle(const struct call *call)
+const char *mangle(const struct builtin_call *call)
 {
     struct bytes symbol = {.arena = call->program->arena};
     bytes_printf(&symbol, "_Z%zu%s", strlen(call->name), call->name);

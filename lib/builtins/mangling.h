@@ -6,8 +6,8 @@
 #include "builtins/call.h"
 
 // Sets the call's name, count and types. Returns false if no builtin could have this symbol.
-bool demangle(const char *symbol, struct call *call);
+bool demangle(const char *symbol, struct builtin_call *call);
 // The symbol of the call's overload with private pointers, or null if it takes more than numbers and such pointers.
-const char *mangle(const struct call *call);
+const char *mangle(const struct builtin_call *call);
 
 #endif

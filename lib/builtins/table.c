@@ -44,7 +44,7 @@ static bool fits_letter(char letter, LLVMTypeRef type, struct source_type source
     }
 }
 
-static bool fits(const struct call *call, const char *letters)
+static bool fits(const struct builtin_call *call, const char *letters)
 {
     const char *parameters = letters + strlen("T:");
     if (strlen(parameters) != call->count)
@@ -65,14 +65,14 @@ static const char *match_name(const char *name, const char *pattern)
     return *pattern == '*' || *pattern == *name ? name : NULL;
 }
 
-LLVMValueRef expand_from_table(const struct call *call)
+LLVMValueRef expand_from_table(const struct builtin_call *call)
 {
     for (size_t i = 0; i < COUNT_OF(tables); i++)
         for (const struct builtin *row = tables[i]; row->name; row++) {
             const char *suffix = match_name(call->name, row->name);
             if (!suffix || !fits(call, row->types))
                 continue;
-            struct call copy = *call;
+            struct builtin_call copy = *call;
             copy.suffix = suffix;
             copy.variant = row->variant;
             LLVMValueRef value = row->expand(&copy);

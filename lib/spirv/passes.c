@@ -37,7 +37,7 @@ static bool gains_from_instcombine(const struct lowering *lowering, LLVMValueRef
 }
 
 // Drivers merge neighbouring words themselves, however they are aligned, but cannot make words of smaller pieces.
-static bool has_accesses_in_pieces(const struct lowering *lowering, LLVMValueRef function)
+static bool has_subword_alignment(const struct lowering *lowering, LLVMValueRef function)
 {
     for_each_instruction_in_function (access, function)
         if ((LLVMIsALoadInst(access) || LLVMIsAStoreInst(access)) &&
@@ -80,7 +80,7 @@ const struct pass spirv_passes[] = {
     {"lower-printf", MODULE(lower_printf)},                         // once formats can be traced to their literals
     {"choose-integer-widths", MODULE(choose_integer_widths)},       // each costs a capability; before LLVM invents any
 
-    // Keep arrays out of memory, hoist loads from buffers that may alias, and widen accesses.
+    // Take arrays out of memory if unrolling makes their indices constant, hoist loads, and widen accesses.
     {FOR_EACH(OWN_FUNCTION), IF(OPTIMISING)},
     {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
     {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS), WHEN(has_arrays_or_pragmas)},
@@ -90,12 +90,12 @@ const struct pass spirv_passes[] = {
     {"factor-sums", FUNCTION(factor_sums)},                         // 2 * a - 2 * b is 2 * (a - b)
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next three
     {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS),
-     WHEN(has_accesses_in_pieces)},                                 // a copy for aligned data, which alone is unrolled
+     WHEN(has_subword_alignment)},                                  // for bytes and shorts: a copy that reads them as words
     {"unroll-counted", FUNCTION(unroll_counted_loops), WITH(LOOP_SIMPLIFY, LCSSA, SIMPLIFYCFG, INFER_ALIGNMENT),
      IF(HAS_LOOPS)},                                                // drivers unroll only loops of known length
     {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
     {"guard-alignment", FUNCTION(guard_alignment)},                 // outside loops, vload16 tries words first
-    {"count-steps", FUNCTION(count_steps), WITH(LOOP_SIMPLIFY), IF(HAS_LOOPS)}, // p += 4 becomes t += 4
+    {"count-steps", FUNCTION(count_steps), WITH(LOOP_SIMPLIFY), IF(HAS_LOOPS)}, // a stepped pointer becomes base + index
     {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},
 
@@ -133,8 +133,11 @@ const struct pass spirv_passes[] = {
     {"record-uses", FUNCTION(record_uses)},                         // how each object is accessed, for its declaration
     {"drop-unreached", MODULE(drop_unreached_functions)},
 
+    // spirv.c lays out the interface, structures the control flow and writes the module with its reflection. On the way
+    // it recovers indices (emit/indices.c), spells out idioms (emit/idioms.c), probes for a fused multiply-add
+    // (emit/fusion_probe.c) and works round lavapipe 22.3 (flow/loop_results.c).
     {FOR_EACH(IN_BACK_END)},
-    {"emit", BY_DRIVER},                                            // spirv.c: layout, structured control flow, reflection
+    {"emit", BY_DRIVER},
 };
 // clang-format on
 

@@ -6,7 +6,7 @@
 #include "support/numbers.h"
 
 struct atomic {
-    const struct call *call;
+    const struct builtin_call *call;
     LLVMValueRef address;
     LLVMTypeRef type; // the integer type of the object
     LLVMAtomicOrdering order;
@@ -14,7 +14,7 @@ struct atomic {
 };
 
 // `order` and `scope` are the positions of those arguments, if the call has them.
-static struct atomic describe(const struct call *call, unsigned order, unsigned scope)
+static struct atomic describe(const struct builtin_call *call, unsigned order, unsigned scope)
 {
     LLVMValueRef address = call->arguments[0];
     struct atomic atomic = {call, address, LLVMIntTypeInContext(context_of(call), call->types[0].bits),
@@ -35,7 +35,7 @@ static LLVMValueRef set_scope(struct atomic atomic, LLVMValueRef instruction)
 
 static LLVMValueRef update(struct atomic atomic, LLVMAtomicRMWBinOp operation, LLVMValueRef operand)
 {
-    const struct call *call = atomic.call;
+    const struct builtin_call *call = atomic.call;
     if (operation == LLVMAtomicRMWBinOpMin && !is_signed(call, 0))
         operation = LLVMAtomicRMWBinOpUMin;
     if (operation == LLVMAtomicRMWBinOpMax && !is_signed(call, 0))
@@ -83,7 +83,7 @@ static LLVMValueRef compare_exchange(struct atomic atomic, LLVMValueRef expected
 }
 
 // Floats can only be moved. Every row's value has the object's type, or for addresses one of the same width.
-static bool is_supported(const struct call *call, LLVMTypeRef value, bool does_arithmetic)
+static bool is_supported(const struct builtin_call *call, LLVMTypeRef value, bool does_arithmetic)
 {
     struct source_type object = call->types[0];
     if (object.lanes != 1 || is_vector_type(value) || scalar_bits(value) != object.bits)
@@ -91,7 +91,7 @@ static bool is_supported(const struct call *call, LLVMTypeRef value, bool does_a
     return object.bits >= 32 && !(does_arithmetic && object.kind == TYPE_FLOAT);
 }
 
-static struct atomic describe_relaxed(const struct call *call)
+static struct atomic describe_relaxed(const struct builtin_call *call)
 {
     struct atomic atomic = describe(call, MOST_ARGUMENTS, MOST_ARGUMENTS);
     atomic.order = LLVMAtomicOrderingMonotonic;
@@ -100,25 +100,25 @@ static struct atomic describe_relaxed(const struct call *call)
 
 static LLVMValueRef update_with_argument(struct atomic atomic)
 {
-    const struct call *call = atomic.call;
+    const struct builtin_call *call = atomic.call;
     if (!is_supported(call, call->result, call->variant != LLVMAtomicRMWBinOpXchg))
         return NULL;
     // atomic_inc and atomic_dec have no operand.
     LLVMValueRef operand = call->count > 1 ? bits_of(call, call->arguments[1]) : constant_of(atomic.type, 1);
-    return reinterpret(call, update(atomic, call->variant, operand), call->result);
+    return builtin_reinterpret(call, update(atomic, call->variant, operand), call->result);
 }
 
-static LLVMValueRef expand_relaxed_update(struct call *call)
+static LLVMValueRef expand_relaxed_update(struct builtin_call *call)
 {
     return update_with_argument(describe_relaxed(call));
 }
 
-static LLVMValueRef expand_update(struct call *call)
+static LLVMValueRef expand_update(struct builtin_call *call)
 {
     return update_with_argument(describe(call, 2, 3));
 }
 
-static LLVMValueRef expand_cmpxchg(struct call *call)
+static LLVMValueRef expand_cmpxchg(struct builtin_call *call)
 {
     if (!is_supported(call, call->result, true))
         return NULL;
@@ -126,19 +126,19 @@ static LLVMValueRef expand_cmpxchg(struct call *call)
                             LLVMAtomicOrderingMonotonic);
 }
 
-static LLVMValueRef expand_init(struct call *call)
+static LLVMValueRef expand_init(struct builtin_call *call)
 {
     return LLVMBuildStore(call->builder, call->arguments[1], call->arguments[0]);
 }
 
-static LLVMValueRef expand_load(struct call *call)
+static LLVMValueRef expand_load(struct builtin_call *call)
 {
     if (!is_supported(call, call->result, false))
         return NULL;
-    return reinterpret(call, load(describe(call, 1, 2)), call->result);
+    return builtin_reinterpret(call, load(describe(call, 1, 2)), call->result);
 }
 
-static LLVMValueRef expand_store(struct call *call)
+static LLVMValueRef expand_store(struct builtin_call *call)
 {
     if (!is_supported(call, LLVMTypeOf(call->arguments[1]), false))
         return NULL;
@@ -146,7 +146,7 @@ static LLVMValueRef expand_store(struct call *call)
 }
 
 // Only a failure writes *expected: after a success, that memory may already belong to another work-item.
-static LLVMValueRef build_compare_exchange(struct call *call)
+static LLVMValueRef build_compare_exchange(struct builtin_call *call)
 {
     struct atomic atomic = describe(call, 3, 5);
     LLVMAtomicOrdering on_failure = order_argument(call, 4);
@@ -154,29 +154,29 @@ static LLVMValueRef build_compare_exchange(struct call *call)
         on_failure = LLVMAtomicOrderingAcquire;
     LLVMValueRef expected = LLVMBuildLoad2(call->builder, atomic.type, call->arguments[1], "");
     LLVMValueRef old = compare_exchange(atomic, expected, bits_of(call, call->arguments[2]), on_failure);
-    LLVMBasicBlockRef after = begin_if(call, compare(call, LLVMIntNE, old, expected));
+    LLVMBasicBlockRef after = begin_if(call, builtin_compare(call, LLVMIntNE, old, expected));
     LLVMBuildStore(call->builder, old, call->arguments[1]);
     end_if(call, after);
-    return resize(call, compare(call, LLVMIntEQ, old, expected), scalar_bits(call->result), false);
+    return builtin_resize(call, builtin_compare(call, LLVMIntEQ, old, expected), scalar_bits(call->result), false);
 }
 
-static LLVMValueRef expand_compare_exchange(struct call *call)
+static LLVMValueRef expand_compare_exchange(struct builtin_call *call)
 {
     return is_supported(call, LLVMTypeOf(call->arguments[2]), false) ? expand_in_function(call, build_compare_exchange)
                                                                      : NULL;
 }
 
-static LLVMValueRef expand_flag_test_and_set(struct call *call)
+static LLVMValueRef expand_flag_test_and_set(struct builtin_call *call)
 {
     if (!is_supported(call, word_type(call), true))
         return NULL;
-    LLVMValueRef old = update(describe(call, 1, 2), LLVMAtomicRMWBinOpXchg, word(call, 1));
-    return resize(call, is_nonzero(call, old), scalar_bits(call->result), false);
+    LLVMValueRef old = update(describe(call, 1, 2), LLVMAtomicRMWBinOpXchg, builtin_word(call, 1));
+    return builtin_resize(call, is_nonzero(call, old), scalar_bits(call->result), false);
 }
 
-static LLVMValueRef expand_flag_clear(struct call *call)
+static LLVMValueRef expand_flag_clear(struct builtin_call *call)
 {
-    return is_supported(call, word_type(call), true) ? store(describe(call, 1, 2), word(call, 0)) : NULL;
+    return is_supported(call, word_type(call), true) ? store(describe(call, 1, 2), builtin_word(call, 0)) : NULL;
 }
 
 // clang-format off

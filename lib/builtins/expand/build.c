@@ -1,11 +1,11 @@
 #include "builtins/expand/build.h"
 
-LLVMContextRef context_of(const struct call *call)
+LLVMContextRef context_of(const struct builtin_call *call)
 {
     return LLVMGetModuleContext(call->program->module);
 }
 
-LLVMTypeRef word_type(const struct call *call)
+LLVMTypeRef word_type(const struct builtin_call *call)
 {
     return LLVMInt32TypeInContext(context_of(call));
 }
@@ -17,18 +17,18 @@ LLVMTypeRef floats_like(LLVMTypeRef type, unsigned bits)
     return vector_of(bits == 16 ? LLVMHalfTypeInContext(context) : wide, lane_count(type));
 }
 
-LLVMTypeRef llvm_type(const struct call *call, struct source_type type)
+LLVMTypeRef llvm_type(const struct builtin_call *call, struct source_type type)
 {
     LLVMTypeRef integers = vector_of(LLVMIntTypeInContext(context_of(call), type.bits), type.lanes);
     return type.kind == TYPE_FLOAT ? floats_like(integers, type.bits) : integers;
 }
 
-bool is_signed(const struct call *call, unsigned argument)
+bool is_signed(const struct builtin_call *call, unsigned argument)
 {
     return call->types[argument].kind == TYPE_SIGNED;
 }
 
-LLVMValueRef word(const struct call *call, uint32_t value)
+LLVMValueRef builtin_word(const struct builtin_call *call, uint32_t value)
 {
     return constant_of(word_type(call), value);
 }
@@ -43,47 +43,50 @@ LLVMValueRef integer_like(LLVMValueRef like, uint64_t value)
     return constant_of(LLVMTypeOf(like), value);
 }
 
-LLVMValueRef operate(const struct call *call, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef builtin_operate(const struct builtin_call *call, LLVMOpcode opcode, LLVMValueRef a, LLVMValueRef b)
 {
     return LLVMBuildBinOp(call->builder, opcode, a, b, "");
 }
 
-LLVMValueRef operate_with(const struct call *call, LLVMOpcode opcode, LLVMValueRef a, uint64_t b)
+LLVMValueRef builtin_operate_with(const struct builtin_call *call, LLVMOpcode opcode, LLVMValueRef a, uint64_t b)
 {
-    return operate(call, opcode, a, integer_like(a, b));
+    return builtin_operate(call, opcode, a, integer_like(a, b));
 }
 
-LLVMValueRef compare(const struct call *call, LLVMIntPredicate predicate, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef builtin_compare(const struct builtin_call *call, LLVMIntPredicate predicate, LLVMValueRef a,
+                             LLVMValueRef b)
 {
     return LLVMBuildICmp(call->builder, predicate, a, b, "");
 }
 
-LLVMValueRef compare_with(const struct call *call, LLVMIntPredicate predicate, LLVMValueRef a, uint64_t b)
+LLVMValueRef builtin_compare_with(const struct builtin_call *call, LLVMIntPredicate predicate, LLVMValueRef a,
+                                  uint64_t b)
 {
-    return compare(call, predicate, a, integer_like(a, b));
+    return builtin_compare(call, predicate, a, integer_like(a, b));
 }
 
-LLVMValueRef compare_floats(const struct call *call, LLVMRealPredicate predicate, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef builtin_compare_floats(const struct builtin_call *call, LLVMRealPredicate predicate, LLVMValueRef a,
+                                    LLVMValueRef b)
 {
     return LLVMBuildFCmp(call->builder, predicate, a, b, "");
 }
 
-LLVMValueRef choose(const struct call *call, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
+LLVMValueRef builtin_choose(const struct builtin_call *call, LLVMValueRef condition, LLVMValueRef yes, LLVMValueRef no)
 {
     return LLVMBuildSelect(call->builder, condition, yes, no, "");
 }
 
-LLVMValueRef is_nonzero(const struct call *call, LLVMValueRef value)
+LLVMValueRef is_nonzero(const struct builtin_call *call, LLVMValueRef value)
 {
-    return compare_with(call, LLVMIntNE, value, 0);
+    return builtin_compare_with(call, LLVMIntNE, value, 0);
 }
 
-LLVMValueRef top_bit(const struct call *call, LLVMValueRef value)
+LLVMValueRef top_bit(const struct builtin_call *call, LLVMValueRef value)
 {
-    return compare_with(call, LLVMIntSLT, bits_of(call, value), 0);
+    return builtin_compare_with(call, LLVMIntSLT, bits_of(call, value), 0);
 }
 
-LLVMValueRef apply(const struct call *call, enum intrinsic intrinsic, LLVMValueRef *operands_then_null)
+LLVMValueRef builtin_apply(const struct builtin_call *call, enum intrinsic intrinsic, LLVMValueRef *operands_then_null)
 {
     LLVMValueRef operands[MOST_ARGUMENTS + 1] = {0};
     unsigned count = 0;
@@ -95,66 +98,68 @@ LLVMValueRef apply(const struct call *call, enum intrinsic intrinsic, LLVMValueR
     return build_intrinsic(call->builder, intrinsic, LLVMTypeOf(operands[0]), operands, count);
 }
 
-LLVMValueRef expand_to_intrinsic(struct call *call)
+LLVMValueRef expand_to_intrinsic(struct builtin_call *call)
 {
     splat_arguments(call);
     return APPLY(call, call->variant, call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
-LLVMValueRef resize(const struct call *call, LLVMValueRef value, unsigned bits, bool extends_sign)
+LLVMValueRef builtin_resize(const struct builtin_call *call, LLVMValueRef value, unsigned bits, bool extends_sign)
 {
     return LLVMBuildIntCast2(call->builder, value, integers_like(LLVMTypeOf(value), bits), extends_sign, "");
 }
 
-LLVMValueRef resize_float(const struct call *call, LLVMValueRef value, LLVMTypeRef type)
+LLVMValueRef builtin_resize_float(const struct builtin_call *call, LLVMValueRef value, LLVMTypeRef type)
 {
     return LLVMTypeOf(value) == type ? value : LLVMBuildFPCast(call->builder, value, type, "");
 }
 
-LLVMValueRef reinterpret(const struct call *call, LLVMValueRef value, LLVMTypeRef type)
+LLVMValueRef builtin_reinterpret(const struct builtin_call *call, LLVMValueRef value, LLVMTypeRef type)
 {
     return LLVMBuildBitCast(call->builder, value, type, "");
 }
 
-LLVMValueRef bits_of(const struct call *call, LLVMValueRef value)
+LLVMValueRef bits_of(const struct builtin_call *call, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    return reinterpret(call, value, integers_like(type, scalar_bits(type)));
+    return builtin_reinterpret(call, value, integers_like(type, scalar_bits(type)));
 }
 
-LLVMValueRef get_lane(const struct call *call, LLVMValueRef value, unsigned lane)
-{
-    return is_vector_type(LLVMTypeOf(value)) ? LLVMBuildExtractElement(call->builder, value, word(call, lane), "")
-                                             : value;
-}
-
-LLVMValueRef set_lane(const struct call *call, LLVMValueRef value, unsigned lane, LLVMValueRef scalar)
+LLVMValueRef get_lane(const struct builtin_call *call, LLVMValueRef value, unsigned lane)
 {
     return is_vector_type(LLVMTypeOf(value))
-               ? LLVMBuildInsertElement(call->builder, value, scalar, word(call, lane), "")
+               ? LLVMBuildExtractElement(call->builder, value, builtin_word(call, lane), "")
+               : value;
+}
+
+LLVMValueRef set_lane(const struct builtin_call *call, LLVMValueRef value, unsigned lane, LLVMValueRef scalar)
+{
+    return is_vector_type(LLVMTypeOf(value))
+               ? LLVMBuildInsertElement(call->builder, value, scalar, builtin_word(call, lane), "")
                : scalar;
 }
 
-LLVMValueRef fold_lanes(const struct call *call, LLVMOpcode opcode, LLVMValueRef value)
+LLVMValueRef fold_lanes(const struct builtin_call *call, LLVMOpcode opcode, LLVMValueRef value)
 {
     LLVMValueRef result = get_lane(call, value, 0);
     for (unsigned lane = 1; lane < lane_count(LLVMTypeOf(value)); lane++)
-        result = operate(call, opcode, result, get_lane(call, value, lane));
+        result = builtin_operate(call, opcode, result, get_lane(call, value, lane));
     return result;
 }
 
-LLVMValueRef element_address(const struct call *call, LLVMTypeRef element, LLVMValueRef base, LLVMValueRef index)
+LLVMValueRef element_address(const struct builtin_call *call, LLVMTypeRef element, LLVMValueRef base,
+                             LLVMValueRef index)
 {
     return LLVMBuildInBoundsGEP2(call->builder, element, base, &index, 1, "");
 }
 
-static LLVMBasicBlockRef new_block(const struct call *call)
+static LLVMBasicBlockRef new_block(const struct builtin_call *call)
 {
     LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(call->builder));
     return LLVMAppendBasicBlockInContext(context_of(call), function, "");
 }
 
-LLVMBasicBlockRef begin_if(const struct call *call, LLVMValueRef condition)
+LLVMBasicBlockRef begin_if(const struct builtin_call *call, LLVMValueRef condition)
 {
     LLVMBasicBlockRef body = new_block(call);
     LLVMBasicBlockRef after = new_block(call);
@@ -163,25 +168,25 @@ LLVMBasicBlockRef begin_if(const struct call *call, LLVMValueRef condition)
     return after;
 }
 
-void end_if(const struct call *call, LLVMBasicBlockRef after)
+void end_if(const struct builtin_call *call, LLVMBasicBlockRef after)
 {
     LLVMBuildBr(call->builder, after);
     LLVMPositionBuilderAtEnd(call->builder, after);
 }
 
-struct counted_loop begin_loop(const struct call *call, LLVMValueRef start, LLVMValueRef limit)
+struct built_loop begin_loop(const struct builtin_call *call, LLVMValueRef start, LLVMValueRef limit)
 {
     LLVMBasicBlockRef before = LLVMGetInsertBlock(call->builder);
     end_if(call, new_block(call));
     LLVMValueRef index = LLVMBuildPhi(call->builder, LLVMTypeOf(start), "");
     LLVMAddIncoming(index, &start, &before, 1);
-    return (struct counted_loop){index, begin_if(call, compare(call, LLVMIntULT, index, limit))};
+    return (struct built_loop){index, begin_if(call, builtin_compare(call, LLVMIntULT, index, limit))};
 }
 
-void end_loop(const struct call *call, struct counted_loop loop, LLVMValueRef step)
+void end_loop(const struct builtin_call *call, struct built_loop loop, LLVMValueRef step)
 {
     LLVMBasicBlockRef latch = LLVMGetInsertBlock(call->builder);
-    LLVMValueRef next = operate(call, LLVMAdd, loop.index, step);
+    LLVMValueRef next = builtin_operate(call, LLVMAdd, loop.index, step);
     LLVMAddIncoming(loop.index, &next, &latch, 1);
     LLVMBuildBr(call->builder, LLVMGetInstructionParent(loop.index));
     LLVMPositionBuilderAtEnd(call->builder, loop.after);

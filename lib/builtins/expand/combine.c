@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum combiner combiner_of(const struct call *call)
+enum combiner combiner_of(const struct builtin_call *call)
 {
     bool is_unsigned = call->types[0].kind == TYPE_UNSIGNED;
     if (strstr(call->name, "_min"))
@@ -15,7 +15,7 @@ enum combiner combiner_of(const struct call *call)
     return COMBINE_ADD;
 }
 
-LLVMValueRef combine(const struct call *call, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef builtin_combine(const struct builtin_call *call, LLVMValueRef a, LLVMValueRef b)
 {
     bool is_float = call->types[0].kind == TYPE_FLOAT;
     switch (combiner_of(call)) {
@@ -23,11 +23,11 @@ LLVMValueRef combine(const struct call *call, LLVMValueRef a, LLVMValueRef b)
     case COMBINE_MAX: return APPLY(call, is_float ? INTRINSIC_FMAX : INTRINSIC_SMAX, a, b);
     case COMBINE_UMIN: return APPLY(call, INTRINSIC_UMIN, a, b);
     case COMBINE_UMAX: return APPLY(call, INTRINSIC_UMAX, a, b);
-    default: return operate(call, is_float ? LLVMFAdd : LLVMAdd, a, b);
+    default: return builtin_operate(call, is_float ? LLVMFAdd : LLVMAdd, a, b);
     }
 }
 
-LLVMValueRef identity_of(const struct call *call)
+LLVMValueRef identity_of(const struct builtin_call *call)
 {
     LLVMValueRef x = call->arguments[0];
     bool is_float = call->types[0].kind == TYPE_FLOAT;

@@ -15,8 +15,8 @@
 // clang-format on
 
 // These go by the end of the call's name and the type of its first argument.
-enum combiner combiner_of(const struct call *call);
-LLVMValueRef combine(const struct call *call, LLVMValueRef a, LLVMValueRef b);
-LLVMValueRef identity_of(const struct call *call);
+enum combiner combiner_of(const struct builtin_call *call);
+LLVMValueRef builtin_combine(const struct builtin_call *call, LLVMValueRef a, LLVMValueRef b);
+LLVMValueRef identity_of(const struct builtin_call *call);
 
 #endif

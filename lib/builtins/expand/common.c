@@ -4,59 +4,61 @@
 
 #include <math.h>
 
-static LLVMValueRef clamp(const struct call *call, LLVMValueRef x, LLVMValueRef low, LLVMValueRef high)
+static LLVMValueRef clamp(const struct builtin_call *call, LLVMValueRef x, LLVMValueRef low, LLVMValueRef high)
 {
     return APPLY(call, INTRINSIC_FMIN, APPLY(call, INTRINSIC_FMAX, x, low), high);
 }
 
-static LLVMValueRef expand_clamp(struct call *call)
+static LLVMValueRef expand_clamp(struct builtin_call *call)
 {
     splat_arguments(call);
     return clamp(call, call->arguments[0], call->arguments[1], call->arguments[2]);
 }
 
-static LLVMValueRef expand_degrees(struct call *call)
+static LLVMValueRef expand_degrees(struct builtin_call *call)
 {
-    return operate(call, LLVMFMul, call->arguments[0], real_like(call->arguments[0], 180 / M_PI));
+    return builtin_operate(call, LLVMFMul, call->arguments[0], real_like(call->arguments[0], 180 / M_PI));
 }
 
-static LLVMValueRef expand_radians(struct call *call)
+static LLVMValueRef expand_radians(struct builtin_call *call)
 {
-    return operate(call, LLVMFMul, call->arguments[0], real_like(call->arguments[0], M_PI / 180));
+    return builtin_operate(call, LLVMFMul, call->arguments[0], real_like(call->arguments[0], M_PI / 180));
 }
 
-static LLVMValueRef expand_mix(struct call *call)
+static LLVMValueRef expand_mix(struct builtin_call *call)
 {
     splat_arguments(call);
-    LLVMValueRef span = operate(call, LLVMFSub, call->arguments[1], call->arguments[0]);
+    LLVMValueRef span = builtin_operate(call, LLVMFSub, call->arguments[1], call->arguments[0]);
     return APPLY(call, INTRINSIC_FMULADD, span, call->arguments[2], call->arguments[0]);
 }
 
-static LLVMValueRef expand_step(struct call *call)
+static LLVMValueRef expand_step(struct builtin_call *call)
 {
     splat_arguments(call);
     LLVMValueRef x = call->arguments[1];
-    return choose(call, compare_floats(call, LLVMRealOLT, x, call->arguments[0]), real_like(x, 0), real_like(x, 1));
+    return builtin_choose(call, builtin_compare_floats(call, LLVMRealOLT, x, call->arguments[0]), real_like(x, 0),
+                          real_like(x, 1));
 }
 
-static LLVMValueRef expand_smoothstep(struct call *call)
+static LLVMValueRef expand_smoothstep(struct builtin_call *call)
 {
     splat_arguments(call);
-    LLVMValueRef x = operate(call, LLVMFSub, call->arguments[2], call->arguments[0]);
-    LLVMValueRef span = operate(call, LLVMFSub, call->arguments[1], call->arguments[0]);
-    LLVMValueRef t = clamp(call, operate(call, LLVMFDiv, x, span), real_like(x, 0), real_like(x, 1));
+    LLVMValueRef x = builtin_operate(call, LLVMFSub, call->arguments[2], call->arguments[0]);
+    LLVMValueRef span = builtin_operate(call, LLVMFSub, call->arguments[1], call->arguments[0]);
+    LLVMValueRef t = clamp(call, builtin_operate(call, LLVMFDiv, x, span), real_like(x, 0), real_like(x, 1));
     LLVMValueRef slope = APPLY(call, INTRINSIC_FMULADD, t, real_like(t, -2), real_like(t, 3));
-    return operate(call, LLVMFMul, operate(call, LLVMFMul, t, t), slope);
+    return builtin_operate(call, LLVMFMul, builtin_operate(call, LLVMFMul, t, t), slope);
 }
 
 // A zero keeps its sign, and NaN gives zero.
-static LLVMValueRef expand_sign(struct call *call)
+static LLVMValueRef expand_sign(struct builtin_call *call)
 {
     LLVMValueRef x = call->arguments[0];
     LLVMValueRef zero = real_like(x, 0);
-    LLVMValueRef magnitude = choose(call, compare_floats(call, LLVMRealONE, x, zero), real_like(x, 1), zero);
+    LLVMValueRef magnitude =
+        builtin_choose(call, builtin_compare_floats(call, LLVMRealONE, x, zero), real_like(x, 1), zero);
     LLVMValueRef sign = APPLY(call, INTRINSIC_COPYSIGN, magnitude, x);
-    return choose(call, compare_floats(call, LLVMRealUNO, x, x), zero, sign);
+    return builtin_choose(call, builtin_compare_floats(call, LLVMRealUNO, x, x), zero, sign);
 }
 
 const struct builtin common_builtins[] = {

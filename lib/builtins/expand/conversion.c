@@ -18,7 +18,7 @@ static struct integer_range range_of(unsigned bits, bool has_sign)
     return (struct integer_range){bits, has_sign, has_sign ? ~greatest : 0, greatest};
 }
 
-static LLVMValueRef integer_to_integer(const struct call *call, struct integer_range to, bool saturates)
+static LLVMValueRef integer_to_integer(const struct builtin_call *call, struct integer_range to, bool saturates)
 {
     struct integer_range from = range_of(call->types[0].bits, is_signed(call, 0));
     LLVMValueRef x = call->arguments[0];
@@ -26,19 +26,19 @@ static LLVMValueRef integer_to_integer(const struct call *call, struct integer_r
         x = APPLY(call, INTRINSIC_SMAX, x, integer_like(x, to.least));
     if (saturates && from.greatest > to.greatest)
         x = APPLY(call, from.has_sign ? INTRINSIC_SMIN : INTRINSIC_UMIN, x, integer_like(x, to.greatest));
-    return resize(call, x, to.bits, from.has_sign);
+    return builtin_resize(call, x, to.bits, from.has_sign);
 }
 
-static LLVMValueRef truncate_to(const struct call *call, LLVMValueRef x, struct integer_range to)
+static LLVMValueRef truncate_to(const struct builtin_call *call, LLVMValueRef x, struct integer_range to)
 {
     return LLVMBuildCast(call->builder, to.has_sign ? LLVMFPToSI : LLVMFPToUI, x, call->result, "");
 }
 
-static LLVMValueRef saturate_float(const struct call *call, LLVMValueRef x, struct integer_range to)
+static LLVMValueRef saturate_float(const struct builtin_call *call, LLVMValueRef x, struct integer_range to)
 {
     // Half cannot hold the limits.
     if (call->types[0].bits == 16)
-        x = resize_float(call, x, floats_like(call->result, 32));
+        x = builtin_resize_float(call, x, floats_like(call->result, 32));
     // This also turns NaN into the lower limit, which is already right for unsigned types.
     LLVMValueRef raised = APPLY(call, INTRINSIC_FMAX, x, real_like(x, (double)(int64_t)to.least));
     LLVMValueRef result = NULL;
@@ -46,14 +46,15 @@ static LLVMValueRef saturate_float(const struct call *call, LLVMValueRef x, stru
         result = truncate_to(call, APPLY(call, INTRINSIC_FMIN, raised, real_like(x, (double)to.greatest)), to);
     } else {
         LLVMValueRef too_large = real_like(x, ldexp(1, (int)to.bits - to.has_sign));
-        LLVMValueRef overflows = compare_floats(call, LLVMRealOGE, x, too_large);
-        result = choose(call, overflows, constant_of(call->result, to.greatest), truncate_to(call, raised, to));
+        LLVMValueRef overflows = builtin_compare_floats(call, LLVMRealOGE, x, too_large);
+        result = builtin_choose(call, overflows, constant_of(call->result, to.greatest), truncate_to(call, raised, to));
     }
-    return to.has_sign ? choose(call, compare_floats(call, LLVMRealUNO, x, x), LLVMConstNull(call->result), result)
+    return to.has_sign ? builtin_choose(call, builtin_compare_floats(call, LLVMRealUNO, x, x),
+                                        LLVMConstNull(call->result), result)
                        : result;
 }
 
-static LLVMValueRef float_to_integer(const struct call *call, struct integer_range to, bool saturates)
+static LLVMValueRef float_to_integer(const struct builtin_call *call, struct integer_range to, bool saturates)
 {
     static const enum intrinsic rounders[] = {
         [ROUND_TO_EVEN] = INTRINSIC_RINT, [ROUND_UP] = INTRINSIC_CEIL, [ROUND_DOWN] = INTRINSIC_FLOOR};
@@ -62,7 +63,7 @@ static LLVMValueRef float_to_integer(const struct call *call, struct integer_ran
     return saturates ? saturate_float(call, x, to) : truncate_to(call, x, to);
 }
 
-static LLVMValueRef float_to_float(const struct call *call, LLVMValueRef x)
+static LLVMValueRef float_to_float(const struct builtin_call *call, LLVMValueRef x)
 {
     enum rounding rounding = rounding_of(call);
     unsigned from = scalar_bits(LLVMTypeOf(x));
@@ -71,11 +72,12 @@ static LLVMValueRef float_to_float(const struct call *call, LLVMValueRef x)
     bool is_one_step = from == 2 * to;
     if (from <= to ||
         (is_one_step && (rounding == ROUND_DEFAULT || (to == 16 && rounds_halves_natively(call, rounding)))))
-        return resize_float(call, x, call->result);
-    return reinterpret(call, resize(call, narrow_float(call, x, to, rounding), to, false), call->result);
+        return builtin_resize_float(call, x, call->result);
+    return builtin_reinterpret(call, builtin_resize(call, narrow_float(call, x, to, rounding), to, false),
+                               call->result);
 }
 
-static LLVMValueRef expand_conversion(struct call *call)
+static LLVMValueRef expand_conversion(struct builtin_call *call)
 {
     bool is_from_float = call->types[0].kind == TYPE_FLOAT;
     unsigned bits = scalar_bits(call->result);

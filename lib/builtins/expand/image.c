@@ -14,35 +14,35 @@ static const struct {
     [IMAGE_2D] = {2, false, 2}, [IMAGE_2D_ARRAY] = {2, true, 4},   [IMAGE_3D] = {3, false, 4},
 };
 
-static LLVMValueRef query(const struct call *call, enum image_property property)
+static LLVMValueRef query(const struct builtin_call *call, enum image_property property)
 {
     return BUILD_INTRINSIC(call->builder, INTRINSIC_IMAGE_QUERY, word_type(call), call->arguments[0],
-                           word(call, property));
+                           builtin_word(call, property));
 }
 
-static LLVMTypeRef texel_type(const struct call *call)
+static LLVMTypeRef texel_type(const struct builtin_call *call)
 {
     LLVMTypeRef words = vector_of(word_type(call), CHANNELS);
     return call->variant == TEXEL_FLOAT ? floats_like(words, 32) : words;
 }
 
-static bool is_texel(const struct call *call, LLVMTypeRef type)
+static bool is_texel(const struct builtin_call *call, LLVMTypeRef type)
 {
     return type == texel_type(call) || (call->variant == TEXEL_FLOAT && type == floats_like(texel_type(call), 16));
 }
 
-static bool is_coordinate(const struct call *call, unsigned argument)
+static bool is_coordinate(const struct builtin_call *call, unsigned argument)
 {
     struct source_type type = call->types[argument];
     return type.bits == 32 && type.lanes == shapes[call->types[0].image_shape].coordinate_lanes;
 }
 
 // A sampler does not address layers: the nearest one in the array is taken.
-static LLVMValueRef nearest_layer(const struct call *call, LLVMValueRef layer)
+static LLVMValueRef nearest_layer(const struct builtin_call *call, LLVMValueRef layer)
 {
-    LLVMValueRef last = operate_with(call, LLVMSub, query(call, IMAGE_LAYERS), 1);
+    LLVMValueRef last = builtin_operate_with(call, LLVMSub, query(call, IMAGE_LAYERS), 1);
     if (is_integer_type(LLVMTypeOf(layer)))
-        return APPLY(call, INTRINSIC_SMIN, APPLY(call, INTRINSIC_SMAX, layer, word(call, 0)), last);
+        return APPLY(call, INTRINSIC_SMIN, APPLY(call, INTRINSIC_SMAX, layer, builtin_word(call, 0)), last);
     LLVMValueRef raised = APPLY(call, INTRINSIC_FMAX, APPLY(call, INTRINSIC_RINT, layer), real_like(layer, 0));
     LLVMValueRef limit = LLVMBuildSIToFP(call->builder, last, LLVMTypeOf(layer), "");
     return LLVMBuildFPToSI(call->builder, APPLY(call, INTRINSIC_FMIN, raised, limit), word_type(call), "");
@@ -58,18 +58,18 @@ static bool takes_nearest_texel(LLVMValueRef sampler)
 }
 
 // A sampler takes floats, so an integer coordinate becomes the centre of its texel, unless its corner is known to do.
-static LLVMValueRef sampler_coordinate(const struct call *call, LLVMValueRef coordinate, LLVMValueRef sampler)
+static LLVMValueRef sampler_coordinate(const struct builtin_call *call, LLVMValueRef coordinate, LLVMValueRef sampler)
 {
     if (is_float_type(LLVMTypeOf(coordinate)))
         return coordinate;
     LLVMValueRef corner = LLVMBuildSIToFP(call->builder, coordinate, floats_like(word_type(call), 32), "");
     if (takes_nearest_texel(sampler))
         return corner;
-    return operate(call, LLVMFAdd, corner, real_like(corner, 0.5));
+    return builtin_operate(call, LLVMFAdd, corner, real_like(corner, 0.5));
 }
 
 // `last` is the sampler or the texel, if the intrinsic takes one.
-static LLVMValueRef access_image(const struct call *call, enum intrinsic intrinsic, LLVMValueRef coordinates,
+static LLVMValueRef access_image(const struct builtin_call *call, enum intrinsic intrinsic, LLVMValueRef coordinates,
                                  LLVMValueRef last, LLVMTypeRef result)
 {
     enum image_shape shape = call->types[0].image_shape;
@@ -83,17 +83,17 @@ static LLVMValueRef access_image(const struct call *call, enum intrinsic intrins
         else
             position[i] = get_lane(call, coordinates, i);
     }
-    LLVMValueRef layer = word(call, 0);
+    LLVMValueRef layer = builtin_word(call, 0);
     if (shapes[shape].is_array)
         layer = get_lane(call, coordinates, shapes[shape].axes);
     if (shapes[shape].is_array && is_sampled)
         layer = nearest_layer(call, layer);
     LLVMValueRef operands[] = {
-        call->arguments[0], word(call, call->variant), position[0], position[1], position[2], layer, last};
+        call->arguments[0], builtin_word(call, call->variant), position[0], position[1], position[2], layer, last};
     return build_intrinsic(call->builder, intrinsic, result, operands, COUNT_OF(operands) - !last);
 }
 
-static LLVMValueRef expand_read(struct call *call)
+static LLVMValueRef expand_read(struct builtin_call *call)
 {
     unsigned coordinates = call->count - 1;
     if (!is_texel(call, call->result) || !is_coordinate(call, coordinates))
@@ -105,23 +105,24 @@ static LLVMValueRef expand_read(struct call *call)
         call->result != texel_type(call) && target->has_operation(target, intrinsic, scalar_type(call->result));
     LLVMTypeRef type = reads_halves ? vector_of(word_type(call), CHANNELS / 2) : texel_type(call);
     LLVMValueRef texel = access_image(call, intrinsic, call->arguments[coordinates], sampler, type);
-    return reads_halves ? reinterpret(call, texel, call->result) : resize_float(call, texel, call->result);
+    return reads_halves ? builtin_reinterpret(call, texel, call->result)
+                        : builtin_resize_float(call, texel, call->result);
 }
 
-static LLVMValueRef write_texel(struct call *call)
+static LLVMValueRef write_texel(struct builtin_call *call)
 {
     return access_image(call, INTRINSIC_IMAGE_WRITE, call->arguments[1],
-                        resize_float(call, call->arguments[2], texel_type(call)), call->result);
+                        builtin_resize_float(call, call->arguments[2], texel_type(call)), call->result);
 }
 
-static LLVMValueRef write_texel_if_inside(struct call *call)
+static LLVMValueRef write_texel_if_inside(struct builtin_call *call)
 {
     enum image_shape shape = call->types[0].image_shape;
     LLVMValueRef is_inside = NULL;
     for (unsigned i = 0; i < shapes[shape].axes + shapes[shape].is_array; i++) {
         LLVMValueRef size = query(call, i < shapes[shape].axes ? IMAGE_WIDTH + i : IMAGE_LAYERS);
-        LLVMValueRef fits = compare(call, LLVMIntULT, get_lane(call, call->arguments[1], i), size);
-        is_inside = i ? operate(call, LLVMAnd, is_inside, fits) : fits;
+        LLVMValueRef fits = builtin_compare(call, LLVMIntULT, get_lane(call, call->arguments[1], i), size);
+        is_inside = i ? builtin_operate(call, LLVMAnd, is_inside, fits) : fits;
     }
     LLVMBasicBlockRef after = begin_if(call, is_inside);
     LLVMValueRef write = write_texel(call);
@@ -129,7 +130,7 @@ static LLVMValueRef write_texel_if_inside(struct call *call)
     return write;
 }
 
-static LLVMValueRef expand_write(struct call *call)
+static LLVMValueRef expand_write(struct builtin_call *call)
 {
     if (!is_texel(call, LLVMTypeOf(call->arguments[2])) || !is_coordinate(call, 1))
         return NULL;
@@ -137,12 +138,12 @@ static LLVMValueRef expand_write(struct call *call)
                                                       : write_texel(call);
 }
 
-static LLVMValueRef expand_query(struct call *call)
+static LLVMValueRef expand_query(struct builtin_call *call)
 {
-    return resize(call, query(call, call->variant), scalar_bits(call->result), false);
+    return builtin_resize(call, query(call, call->variant), scalar_bits(call->result), false);
 }
 
-static LLVMValueRef expand_dimensions(struct call *call)
+static LLVMValueRef expand_dimensions(struct builtin_call *call)
 {
     unsigned axes = shapes[call->types[0].image_shape].axes;
     LLVMValueRef result = LLVMConstNull(vector_of(word_type(call), axes == 3 ? 4 : axes));
@@ -151,7 +152,7 @@ static LLVMValueRef expand_dimensions(struct call *call)
     return result;
 }
 
-static LLVMValueRef expand_literal_sampler(struct call *call)
+static LLVMValueRef expand_literal_sampler(struct builtin_call *call)
 {
     if (!LLVMIsAConstantInt(call->arguments[0]))
         return NULL;

@@ -5,9 +5,10 @@
 
 #include "builtins/call.h"
 
-LLVMAtomicOrdering order_argument(const struct call *call, unsigned argument);
-enum scope scope_argument(const struct call *call, unsigned argument);
+LLVMAtomicOrdering order_argument(const struct builtin_call *call, unsigned argument);
+enum scope scope_argument(const struct builtin_call *call, unsigned argument);
 
-LLVMValueRef build_barrier(const struct call *call, enum scope waiting, enum scope memory, unsigned fence_flags);
+LLVMValueRef build_barrier(const struct builtin_call *call, enum scope waiting, enum scope memory,
+                           unsigned fence_flags);
 
 #endif

@@ -5,59 +5,60 @@
 #include <float.h>
 #include <math.h>
 
-static LLVMValueRef as_truth(const struct call *call, LLVMValueRef condition)
+static LLVMValueRef as_truth(const struct builtin_call *call, LLVMValueRef condition)
 {
-    return resize(call, condition, scalar_bits(call->result), is_vector_type(call->result));
+    return builtin_resize(call, condition, scalar_bits(call->result), is_vector_type(call->result));
 }
 
 // With one argument, it is compared with itself.
-static LLVMValueRef expand_comparison(struct call *call)
+static LLVMValueRef expand_comparison(struct builtin_call *call)
 {
-    return as_truth(call, compare_floats(call, call->variant, call->arguments[0], call->arguments[call->count - 1]));
+    return as_truth(call,
+                    builtin_compare_floats(call, call->variant, call->arguments[0], call->arguments[call->count - 1]));
 }
 
-static LLVMValueRef compare_magnitude(const struct call *call, LLVMRealPredicate predicate, double limit)
+static LLVMValueRef compare_magnitude(const struct builtin_call *call, LLVMRealPredicate predicate, double limit)
 {
     LLVMValueRef x = call->arguments[0];
-    return compare_floats(call, predicate, APPLY(call, INTRINSIC_FABS, x), real_like(x, limit));
+    return builtin_compare_floats(call, predicate, APPLY(call, INTRINSIC_FABS, x), real_like(x, limit));
 }
 
-static LLVMValueRef expand_against_infinity(struct call *call)
+static LLVMValueRef expand_against_infinity(struct builtin_call *call)
 {
     return as_truth(call, compare_magnitude(call, call->variant, INFINITY));
 }
 
-static LLVMValueRef expand_isnormal(struct call *call)
+static LLVMValueRef expand_isnormal(struct builtin_call *call)
 {
     const double least_normal[] = {0x1p-14, FLT_MIN, DBL_MIN};
     LLVMValueRef is_finite = compare_magnitude(call, LLVMRealOLT, INFINITY);
     LLVMValueRef is_large_enough = compare_magnitude(call, LLVMRealOGE, least_normal[call->types[0].bits / 32]);
-    return as_truth(call, operate(call, LLVMAnd, is_finite, is_large_enough));
+    return as_truth(call, builtin_operate(call, LLVMAnd, is_finite, is_large_enough));
 }
 
-static LLVMValueRef expand_signbit(struct call *call)
+static LLVMValueRef expand_signbit(struct builtin_call *call)
 {
     return as_truth(call, top_bit(call, call->arguments[0]));
 }
 
-static LLVMValueRef expand_any_or_all(struct call *call)
+static LLVMValueRef expand_any_or_all(struct builtin_call *call)
 {
     return as_truth(call, fold_lanes(call, call->variant, top_bit(call, call->arguments[0])));
 }
 
-static LLVMValueRef expand_bitselect(struct call *call)
+static LLVMValueRef expand_bitselect(struct builtin_call *call)
 {
     LLVMValueRef a = bits_of(call, call->arguments[0]);
-    LLVMValueRef changes = operate(call, LLVMXor, a, bits_of(call, call->arguments[1]));
-    LLVMValueRef chosen = operate(call, LLVMAnd, changes, bits_of(call, call->arguments[2]));
-    return reinterpret(call, operate(call, LLVMXor, a, chosen), call->result);
+    LLVMValueRef changes = builtin_operate(call, LLVMXor, a, bits_of(call, call->arguments[1]));
+    LLVMValueRef chosen = builtin_operate(call, LLVMAnd, changes, bits_of(call, call->arguments[2]));
+    return builtin_reinterpret(call, builtin_operate(call, LLVMXor, a, chosen), call->result);
 }
 
-static LLVMValueRef expand_select(struct call *call)
+static LLVMValueRef expand_select(struct builtin_call *call)
 {
     LLVMValueRef selector = call->arguments[2];
     LLVMValueRef condition = is_vector_type(call->result) ? top_bit(call, selector) : is_nonzero(call, selector);
-    return choose(call, condition, call->arguments[1], call->arguments[0]);
+    return builtin_choose(call, condition, call->arguments[1], call->arguments[0]);
 }
 
 const struct builtin relational_builtins[] = {

@@ -7,13 +7,13 @@
 enum { ORDER_RELAXED, ORDER_ACQUIRE = 2, ORDER_RELEASE, ORDER_ACQ_REL, ORDER_SEQ_CST };
 enum { MEMORY_SCOPE_WORK_ITEM, MEMORY_SCOPE_WORK_GROUP, MEMORY_SCOPE_DEVICE, MEMORY_SCOPE_SUB_GROUP = 4 };
 
-static unsigned constant_argument(const struct call *call, unsigned argument, unsigned otherwise)
+static unsigned constant_argument(const struct builtin_call *call, unsigned argument, unsigned otherwise)
 {
     bool is_known = argument < call->count && LLVMIsAConstantInt(call->arguments[argument]);
     return is_known ? (unsigned)LLVMConstIntGetZExtValue(call->arguments[argument]) : otherwise;
 }
 
-LLVMAtomicOrdering order_argument(const struct call *call, unsigned argument)
+LLVMAtomicOrdering order_argument(const struct builtin_call *call, unsigned argument)
 {
     switch (constant_argument(call, argument, ORDER_SEQ_CST)) {
     case ORDER_RELAXED: return LLVMAtomicOrderingMonotonic;
@@ -24,7 +24,7 @@ LLVMAtomicOrdering order_argument(const struct call *call, unsigned argument)
     }
 }
 
-enum scope scope_argument(const struct call *call, unsigned argument)
+enum scope scope_argument(const struct builtin_call *call, unsigned argument)
 {
     switch (constant_argument(call, argument, MEMORY_SCOPE_DEVICE)) {
     case MEMORY_SCOPE_SUB_GROUP: return SCOPE_SUBGROUP;
@@ -34,43 +34,43 @@ enum scope scope_argument(const struct call *call, unsigned argument)
     }
 }
 
-static unsigned flags_argument(const struct call *call)
+static unsigned flags_argument(const struct builtin_call *call)
 {
     const unsigned all = FENCE_LOCAL | FENCE_GLOBAL | FENCE_IMAGE;
     return constant_argument(call, 0, all) & all;
 }
 
-LLVMValueRef build_barrier(const struct call *call, enum scope waiting, enum scope memory, unsigned fence_flags)
+LLVMValueRef build_barrier(const struct builtin_call *call, enum scope waiting, enum scope memory, unsigned fence_flags)
 {
     return BUILD_INTRINSIC(call->builder, INTRINSIC_BARRIER, LLVMVoidTypeInContext(context_of(call)),
-                           word(call, waiting), word(call, memory), word(call, fence_flags));
+                           builtin_word(call, waiting), builtin_word(call, memory), builtin_word(call, fence_flags));
 }
 
-static LLVMValueRef expand_barrier(struct call *call)
+static LLVMValueRef expand_barrier(struct builtin_call *call)
 {
     enum scope waiting = call->variant;
     return build_barrier(call, waiting, call->count > 1 ? scope_argument(call, 1) : waiting, flags_argument(call));
 }
 
-static LLVMValueRef build_fence(const struct call *call, enum scope scope, enum ordering ordering)
+static LLVMValueRef build_fence(const struct builtin_call *call, enum scope scope, enum ordering ordering)
 {
     unsigned flags = flags_argument(call);
     if (!flags || ordering == ORDERING_RELAXED)
-        return word(call, 0);
+        return builtin_word(call, 0);
     // Nothing outside the work-group sees its local memory.
     if (flags == FENCE_LOCAL && scope == SCOPE_DEVICE)
         scope = SCOPE_WORK_GROUP;
-    return BUILD_INTRINSIC(call->builder, INTRINSIC_FENCE, call->result, word(call, scope), word(call, ordering),
-                           word(call, flags));
+    return BUILD_INTRINSIC(call->builder, INTRINSIC_FENCE, call->result, builtin_word(call, scope),
+                           builtin_word(call, ordering), builtin_word(call, flags));
 }
 
 // OpenCL C 1.2 has no other way to order accesses between work-groups, so programs rely on this one to do it.
-static LLVMValueRef expand_mem_fence(struct call *call)
+static LLVMValueRef expand_mem_fence(struct builtin_call *call)
 {
     return build_fence(call, SCOPE_DEVICE, call->variant);
 }
 
-static LLVMValueRef expand_work_item_fence(struct call *call)
+static LLVMValueRef expand_work_item_fence(struct builtin_call *call)
 {
     enum scope scope = scope_argument(call, 2);
     switch (order_argument(call, 1)) {
@@ -81,9 +81,9 @@ static LLVMValueRef expand_work_item_fence(struct call *call)
     }
 }
 
-static LLVMValueRef points_into(const struct call *call, enum address_space space)
+static LLVMValueRef points_into(const struct builtin_call *call, enum address_space space)
 {
-    LLVMValueRef operands[] = {call->arguments[0], word(call, space)};
+    LLVMValueRef operands[] = {call->arguments[0], builtin_word(call, space)};
     LLVMTypeRef type = function_type_for(LLVMInt1TypeInContext(context_of(call)), operands, 2);
     LLVMValueRef function = LLVMGetNamedFunction(call->program->module, "acl.points_into");
     if (!function) {
@@ -95,19 +95,20 @@ static LLVMValueRef points_into(const struct call *call, enum address_space spac
     return LLVMBuildCall2(call->builder, type, function, operands, 2, "");
 }
 
-static LLVMValueRef expand_to_space(struct call *call)
+static LLVMValueRef expand_to_space(struct builtin_call *call)
 {
     if (pointer_space(call->arguments[0]) != ADDRESS_GENERIC)
         return NULL;
     LLVMValueRef cast = LLVMBuildPointerCast(call->builder, call->arguments[0], call->result, "");
-    return choose(call, points_into(call, call->variant), cast, LLVMConstNull(call->result));
+    return builtin_choose(call, points_into(call, call->variant), cast, LLVMConstNull(call->result));
 }
 
-static LLVMValueRef expand_get_fence(struct call *call)
+static LLVMValueRef expand_get_fence(struct builtin_call *call)
 {
     if (pointer_space(call->arguments[0]) != ADDRESS_GENERIC)
         return NULL;
-    return choose(call, points_into(call, ADDRESS_LOCAL), word(call, FENCE_LOCAL), word(call, FENCE_GLOBAL));
+    return builtin_choose(call, points_into(call, ADDRESS_LOCAL), builtin_word(call, FENCE_LOCAL),
+                          builtin_word(call, FENCE_GLOBAL));
 }
 
 const struct builtin synchronisation_builtins[] = {

@@ -9,6 +9,6 @@ extern const struct builtin atomic_builtins[], ballot_builtins[], common_builtin
     subgroup_builtins[], synchronisation_builtins[], vector_builtins[], work_group_builtins[], work_item_builtins[];
 
 // Null if no row takes the call.
-LLVMValueRef expand_from_table(const struct call *call);
+LLVMValueRef expand_from_table(const struct builtin_call *call);
 
 #endif

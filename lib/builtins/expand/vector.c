@@ -13,7 +13,7 @@ struct place {
 };
 
 // The last two arguments are always the offset and the pointer.
-static struct place place_of(const struct call *call, unsigned lanes)
+static struct place place_of(const struct builtin_call *call, unsigned lanes)
 {
     struct source_type element = call->types[call->count - 1];
     unsigned stride = call->variant == ALIGNED && lanes == 3 ? 4 : lanes;
@@ -23,38 +23,38 @@ static struct place place_of(const struct call *call, unsigned lanes)
         element.bits / 8 * (call->variant == ALIGNED ? stride : 1)};
 }
 
-static LLVMValueRef load(const struct call *call, LLVMTypeRef type, struct place place)
+static LLVMValueRef load(const struct builtin_call *call, LLVMTypeRef type, struct place place)
 {
     LLVMValueRef value = LLVMBuildLoad2(call->builder, type, place.address, "");
     LLVMSetAlignment(value, place.alignment);
     return value;
 }
 
-static LLVMValueRef store(const struct call *call, LLVMValueRef value, struct place place)
+static LLVMValueRef store(const struct builtin_call *call, LLVMValueRef value, struct place place)
 {
     LLVMValueRef instruction = LLVMBuildStore(call->builder, value, place.address);
     LLVMSetAlignment(instruction, place.alignment);
     return instruction;
 }
 
-static LLVMValueRef expand_vload(struct call *call)
+static LLVMValueRef expand_vload(struct builtin_call *call)
 {
     return load(call, call->result, place_of(call, lane_count(call->result)));
 }
 
-static LLVMValueRef expand_vstore(struct call *call)
+static LLVMValueRef expand_vstore(struct builtin_call *call)
 {
     return store(call, call->arguments[0], place_of(call, call->types[0].lanes));
 }
 
 // Where the half that is left over from the pairs lies.
-static struct place after_pairs(const struct call *call, struct place place, unsigned pairs)
+static struct place after_pairs(const struct builtin_call *call, struct place place, unsigned pairs)
 {
-    return (struct place){element_address(call, word_type(call), place.address, word(call, pairs)),
+    return (struct place){element_address(call, word_type(call), place.address, builtin_word(call, pairs)),
                           MIN(place.alignment, 4)};
 }
 
-static LLVMValueRef expand_vload_half(struct call *call)
+static LLVMValueRef expand_vload_half(struct builtin_call *call)
 {
     if (scalar_bits(call->result) != 32)
         return NULL;
@@ -62,31 +62,31 @@ static LLVMValueRef expand_vload_half(struct call *call)
     struct place place = place_of(call, lanes);
     LLVMValueRef pairs = lanes > 1 ? load(call, vector_of(word_type(call), lanes / 2), place) : NULL, last = NULL;
     if (lanes % 2)
-        last = resize(call, load(call, LLVMInt16TypeInContext(context_of(call)), after_pairs(call, place, lanes / 2)),
-                      32, false);
+        last = builtin_resize(
+            call, load(call, LLVMInt16TypeInContext(context_of(call)), after_pairs(call, place, lanes / 2)), 32, false);
     // All the conversions come before their first use, so that on Vulkan one test for subnormals serves them all.
     LLVMValueRef values[MOST_LANES], result = LLVMGetPoison(call->result);
     for (unsigned lane = 0; lane < lanes; lane++)
-        values[lane] =
-            BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, scalar_type(call->result),
-                            last && lane == lanes - 1 ? last : get_lane(call, pairs, lane / 2), word(call, lane % 2));
+        values[lane] = BUILD_INTRINSIC(call->builder, INTRINSIC_UNPACK_HALF, scalar_type(call->result),
+                                       last && lane == lanes - 1 ? last : get_lane(call, pairs, lane / 2),
+                                       builtin_word(call, lane % 2));
     for (unsigned lane = 0; lane < lanes; lane++)
         result = set_lane(call, result, lane, values[lane]);
     return result;
 }
 
 // `values` are floats for the target to convert, or else halves in the low bits of words.
-static LLVMValueRef pack_pair(const struct call *call, LLVMValueRef values, unsigned first)
+static LLVMValueRef pack_pair(const struct builtin_call *call, LLVMValueRef values, unsigned first)
 {
     LLVMValueRef low = get_lane(call, values, first);
     bool is_alone = first + 1 == lane_count(LLVMTypeOf(values));
     LLVMValueRef high = is_alone ? LLVMConstNull(LLVMTypeOf(low)) : get_lane(call, values, first + 1);
     if (is_float_type(LLVMTypeOf(low)))
         return BUILD_INTRINSIC(call->builder, INTRINSIC_PACK_HALVES, word_type(call), low, high);
-    return operate(call, LLVMOr, low, operate_with(call, LLVMShl, high, 16));
+    return builtin_operate(call, LLVMOr, low, builtin_operate_with(call, LLVMShl, high, 16));
 }
 
-static LLVMValueRef expand_vstore_half(struct call *call)
+static LLVMValueRef expand_vstore_half(struct builtin_call *call)
 {
     if (call->types[0].bits == 16)
         return NULL;
@@ -94,7 +94,7 @@ static LLVMValueRef expand_vstore_half(struct call *call)
     struct place place = place_of(call, lanes);
     LLVMValueRef values = call->arguments[0];
     if (call->types[0].bits != 32 || !rounds_halves_natively(call, rounding_of(call)))
-        values = resize(call, narrow_float(call, values, 16, rounding_of(call)), 32, false);
+        values = builtin_resize(call, narrow_float(call, values, 16, rounding_of(call)), 32, false);
     LLVMValueRef last_store = NULL;
     if (lanes > 1) {
         LLVMValueRef pairs = LLVMGetPoison(vector_of(word_type(call), lanes / 2));
@@ -103,14 +103,14 @@ static LLVMValueRef expand_vstore_half(struct call *call)
         last_store = store(call, pairs, place);
     }
     if (lanes % 2) {
-        LLVMValueRef last = resize(call, pack_pair(call, values, lanes - 1), 16, false);
+        LLVMValueRef last = builtin_resize(call, pack_pair(call, values, lanes - 1), 16, false);
         last_store = store(call, last, after_pairs(call, place, lanes / 2));
     }
     return last_store;
 }
 
 // Once the optimiser finds the mask to be constant, this becomes one shufflevector.
-static LLVMValueRef expand_shuffle(struct call *call)
+static LLVMValueRef expand_shuffle(struct builtin_call *call)
 {
     unsigned lanes = call->types[0].lanes;
     LLVMValueRef mask = call->arguments[call->count - 1];
@@ -119,12 +119,13 @@ static LLVMValueRef expand_shuffle(struct call *call)
         return NULL;
     LLVMValueRef result = LLVMGetPoison(call->result);
     for (unsigned lane = 0; lane < lane_count(call->result); lane++) {
-        LLVMValueRef selector = resize(call, get_lane(call, mask, lane), 32, false);
-        LLVMValueRef index = operate_with(call, LLVMAnd, selector, lanes - 1);
+        LLVMValueRef selector = builtin_resize(call, get_lane(call, mask, lane), 32, false);
+        LLVMValueRef index = builtin_operate_with(call, LLVMAnd, selector, lanes - 1);
         LLVMValueRef value = LLVMBuildExtractElement(call->builder, call->arguments[0], index, "");
         if (call->count == 3) {
             LLVMValueRef other = LLVMBuildExtractElement(call->builder, call->arguments[1], index, "");
-            value = choose(call, is_nonzero(call, operate_with(call, LLVMAnd, selector, lanes)), other, value);
+            value = builtin_choose(call, is_nonzero(call, builtin_operate_with(call, LLVMAnd, selector, lanes)), other,
+                                   value);
         }
         result = set_lane(call, result, lane, value);
     }

@@ -6,78 +6,80 @@
 
 enum { DIMENSIONS = 3 };
 
-LLVMValueRef launch_value(const struct call *call, enum intrinsic intrinsic, unsigned dimension)
+LLVMValueRef launch_value(const struct builtin_call *call, enum intrinsic intrinsic, unsigned dimension)
 {
-    return BUILD_INTRINSIC(call->builder, intrinsic, word_type(call), word(call, dimension));
+    return BUILD_INTRINSIC(call->builder, intrinsic, word_type(call), builtin_word(call, dimension));
 }
 
-static LLVMValueRef as_result(const struct call *call, LLVMValueRef value)
+static LLVMValueRef as_result(const struct builtin_call *call, LLVMValueRef value)
 {
-    return resize(call, value, scalar_bits(call->result), false);
+    return builtin_resize(call, value, scalar_bits(call->result), false);
 }
 
-static LLVMValueRef by_dimension(struct call *call, unsigned beyond_the_last)
+static LLVMValueRef by_dimension(struct builtin_call *call, unsigned beyond_the_last)
 {
     LLVMValueRef dimension = call->arguments[0];
     if (LLVMIsAConstantInt(dimension) && LLVMConstIntGetZExtValue(dimension) < DIMENSIONS)
         return as_result(call, launch_value(call, call->variant, (unsigned)LLVMConstIntGetZExtValue(dimension)));
-    LLVMValueRef value = word(call, beyond_the_last);
+    LLVMValueRef value = builtin_word(call, beyond_the_last);
     for (unsigned i = 0; i < DIMENSIONS; i++)
-        value = choose(call, compare_with(call, LLVMIntEQ, dimension, i), launch_value(call, call->variant, i), value);
+        value = builtin_choose(call, builtin_compare_with(call, LLVMIntEQ, dimension, i),
+                               launch_value(call, call->variant, i), value);
     return as_result(call, value);
 }
 
-static LLVMValueRef expand_id(struct call *call)
+static LLVMValueRef expand_id(struct builtin_call *call)
 {
     return by_dimension(call, 0);
 }
 
-static LLVMValueRef expand_size(struct call *call)
+static LLVMValueRef expand_size(struct builtin_call *call)
 {
     return by_dimension(call, 1);
 }
 
-static LLVMValueRef expand_work_dim(struct call *call)
+static LLVMValueRef expand_work_dim(struct builtin_call *call)
 {
     return build_intrinsic(call->builder, INTRINSIC_WORK_DIM, call->result, NULL, 0);
 }
 
-static LLVMValueRef linear_id(const struct call *call, bool is_global, unsigned bits)
+static LLVMValueRef linear_id(const struct builtin_call *call, bool is_global, unsigned bits)
 {
     LLVMValueRef linear = NULL;
     for (unsigned i = DIMENSIONS; i-- > 0;) {
         LLVMValueRef id = launch_value(call, is_global ? INTRINSIC_GLOBAL_ID : INTRINSIC_LOCAL_ID, i);
         if (is_global)
-            id = operate(call, LLVMSub, id, launch_value(call, INTRINSIC_GLOBAL_OFFSET, i));
-        id = resize(call, id, bits, false);
+            id = builtin_operate(call, LLVMSub, id, launch_value(call, INTRINSIC_GLOBAL_OFFSET, i));
+        id = builtin_resize(call, id, bits, false);
         if (linear) {
             LLVMValueRef size = launch_value(call, is_global ? INTRINSIC_GLOBAL_SIZE : INTRINSIC_LOCAL_SIZE, i);
-            id = operate(call, LLVMAdd, operate(call, LLVMMul, linear, resize(call, size, bits, false)), id);
+            id = builtin_operate(call, LLVMAdd,
+                                 builtin_operate(call, LLVMMul, linear, builtin_resize(call, size, bits, false)), id);
         }
         linear = id;
     }
     return linear;
 }
 
-LLVMValueRef local_linear_id(const struct call *call)
+LLVMValueRef local_linear_id(const struct builtin_call *call)
 {
     return linear_id(call, false, 32);
 }
 
-LLVMValueRef group_size(const struct call *call, enum intrinsic sizes)
+LLVMValueRef group_size(const struct builtin_call *call, enum intrinsic sizes)
 {
     LLVMValueRef size = launch_value(call, sizes, 0);
     for (unsigned i = 1; i < DIMENSIONS; i++)
-        size = operate(call, LLVMMul, size, launch_value(call, sizes, i));
+        size = builtin_operate(call, LLVMMul, size, launch_value(call, sizes, i));
     return size;
 }
 
-static LLVMValueRef expand_global_linear_id(struct call *call)
+static LLVMValueRef expand_global_linear_id(struct builtin_call *call)
 {
     return linear_id(call, true, scalar_bits(call->result));
 }
 
-static LLVMValueRef expand_local_linear_id(struct call *call)
+static LLVMValueRef expand_local_linear_id(struct builtin_call *call)
 {
     return as_result(call, local_linear_id(call));
 }

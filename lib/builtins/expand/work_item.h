@@ -4,9 +4,9 @@
 
 #include "builtins/call.h"
 
-LLVMValueRef launch_value(const struct call *call, enum intrinsic intrinsic, unsigned dimension);
-LLVMValueRef local_linear_id(const struct call *call);
+LLVMValueRef launch_value(const struct builtin_call *call, enum intrinsic intrinsic, unsigned dimension);
+LLVMValueRef local_linear_id(const struct builtin_call *call);
 // `sizes` is INTRINSIC_LOCAL_SIZE or INTRINSIC_ENQUEUED_LOCAL_SIZE.
-LLVMValueRef group_size(const struct call *call, enum intrinsic sizes);
+LLVMValueRef group_size(const struct builtin_call *call, enum intrinsic sizes);
 
 #endif

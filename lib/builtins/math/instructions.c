@@ -8,13 +8,13 @@
 
 static const LLVMFastMathFlags device_accuracy = LLVMFastMathAllowReciprocal | LLVMFastMathApproxFunc;
 
-static LLVMValueRef expand_native_divide(struct call *call)
+static LLVMValueRef expand_native_divide(struct builtin_call *call)
 {
     LLVMValueRef dividend = call->count == 2 ? call->arguments[0] : real_like(call->arguments[0], 1);
     return with_flags(LLVMBuildFDiv(call->builder, dividend, call->arguments[call->count - 1], ""), device_accuracy);
 }
 
-static LLVMValueRef expand_native_sqrt(struct call *call)
+static LLVMValueRef expand_native_sqrt(struct builtin_call *call)
 {
     return with_flags(APPLY(call, INTRINSIC_SQRT, call->arguments[0]), device_accuracy);
 }
@@ -31,14 +31,14 @@ static bool is_listed(const char *list, const char *name)
 }
 
 // Relaxed math has bounds that the native functions meet. They exist only for float.
-static bool may_be_native(const struct call *call)
+static bool may_be_native(const struct builtin_call *call)
 {
     const struct lower_options *options = &call->program->options;
     return scalar_bits(call->result) == 32 &&
            (options->relaxed_math || options->native_math || is_listed(options->native_builtins, call->name));
 }
 
-static LLVMValueRef expand_as_native(struct call *call)
+static LLVMValueRef expand_as_native(struct builtin_call *call)
 {
     if (!may_be_native(call))
         return NULL;
@@ -47,12 +47,12 @@ static LLVMValueRef expand_as_native(struct call *call)
     return build_float_builtin(call, name, call->arguments, call->count);
 }
 
-static LLVMValueRef expand_sqrt(struct call *call)
+static LLVMValueRef expand_sqrt(struct builtin_call *call)
 {
     return may_be_native(call) ? expand_native_sqrt(call) : APPLY(call, INTRINSIC_SQRT, call->arguments[0]);
 }
 
-static LLVMValueRef expand_fma(struct call *call)
+static LLVMValueRef expand_fma(struct builtin_call *call)
 {
     const struct program *program = call->program;
     bool may_round_twice = program->options.relaxed_math && !program->target.has_exact_fma;
@@ -76,7 +76,7 @@ static double constant_in_lanes(LLVMValueRef value)
 }
 
 // Multiplying out x^n loses less than n ulp, so n may be as large as the function's bound.
-static LLVMValueRef expand_small_power(struct call *call)
+static LLVMValueRef expand_small_power(struct builtin_call *call)
 {
     double power = constant_in_lanes(call->arguments[1]), bound = scalar_bits(call->result) == 16 ? 4 : 16;
     if (!(power >= 0 && power <= bound) || power != (unsigned)power)

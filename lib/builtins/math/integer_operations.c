@@ -10,6 +10,7 @@
 #include "builtins/math/operations.h"
 #include "support/numbers.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum {
@@ -163,6 +164,7 @@ static struct division divide_long_by_constant(LLVMBuilderRef builder, LLVMValue
 {
     __extension__ typedef unsigned __int128 wide;
     uint64_t constant = LLVMConstIntGetZExtValue(divisor);
+    assert(constant > 2 && !is_power_of_two(constant));
     unsigned shift = 64 - (unsigned)__builtin_clzll(constant);
     uint64_t multiplier = (uint64_t)(((((wide)1 << shift) - constant) << 64) / constant) + 1;
     LLVMValueRef high = BUILD_INTRINSIC(builder, INTRINSIC_UMUL_HIGH, LLVMTypeOf(dividend), dividend,

@@ -6,6 +6,7 @@
 #include "builtins/builtins.h"
 #include "lower/calls/calls.h"
 
+#include <assert.h>
 #include <string.h>
 
 typedef VECTOR(LLVMValueRef) values;
@@ -48,6 +49,7 @@ void mark_approximate_operations(struct program *program)
 static LLVMValueRef expand_lanes(struct operation *operation, lane_expander *expand)
 {
     LLVMTypeRef type = LLVMTypeOf(operation->instruction);
+    assert(operation->count <= MOST_OPERANDS);
     LLVMTypeRef index_type = LLVMInt32TypeInContext(LLVMGetTypeContext(type));
     LLVMValueRef result = LLVMGetPoison(type);
     for (unsigned lane = 0; lane < lane_count(type); lane++) {

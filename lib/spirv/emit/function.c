@@ -90,7 +90,8 @@ static void emit_return(struct emitter *e, LLVMValueRef terminator)
 }
 
 // RADV goes over a whole function for each loop that it unrolls. With 200 loops in 70,000 instructions, that doubled
-// the time it took to build a pipeline.
+// the time it took to build a pipeline. The limit is about a quarter of that product, and below that many loops only a
+// function that is slow to build anyway could pass it.
 static bool is_too_costly_to_unroll(struct emitter *e)
 {
     enum { MANY_LOOPS = 64, MOST_LOOPS_TIMES_INSTRUCTIONS = 4000000 };

@@ -53,11 +53,6 @@ void require_capability(struct module *module, SpvCapability capability)
     module->capabilities |= bit_of(capability);
 }
 
-bool has_capability(const struct module *module, SpvCapability capability)
-{
-    return module->capabilities & bit_of(capability);
-}
-
 void declare_capabilities(struct module *module, struct spirv_interface *interface)
 {
     const char *last_extension = "";

@@ -32,7 +32,7 @@ void add_instruction(struct module *module, enum section section, SpvOp opcode, 
     extend_instruction(module, section, start, words, count);
 }
 
-void extend_with_text(struct module *module, enum section section, uint32_t start, const char *text)
+static void extend_with_text(struct module *module, enum section section, uint32_t start, const char *text)
 {
     size_t length = strlen(text);
     for (size_t done = 0; done <= length; done += 4) {

@@ -53,10 +53,9 @@ struct module {
 
 uint32_t new_id(struct module *module);
 void add_instruction(struct module *module, enum section section, SpvOp opcode, const uint32_t *words, size_t count);
-// These lengthen the section's last instruction, which starts at word `start`.
+// Lengthens the section's last instruction, which starts at word `start`.
 void extend_instruction(struct module *module, enum section section, uint32_t start, const uint32_t *words,
                         size_t count);
-void extend_with_text(struct module *module, enum section section, uint32_t start, const char *text);
 // An instruction whose last operand is text.
 void add_with_text(struct module *module, enum section section, SpvOp opcode, const uint32_t *words, size_t count,
                    const char *text);
@@ -73,7 +72,6 @@ void write_module(const struct module *module, uint32_t version, struct bytes *o
 
 // capabilities.c
 void require_capability(struct module *module, SpvCapability capability);
-bool has_capability(const struct module *module, SpvCapability capability);
 // Declares the required capabilities and the extensions they need at the interface's version, and lists their features.
 void declare_capabilities(struct module *module, struct spirv_interface *interface);
 
