@@ -76,19 +76,21 @@ struct signature read_signature(struct program *program, LLVMValueRef function);
 
 // versions.c
 // Control must enter the blocks only from `preheader`, at the first of them, and values must leave only through phis.
-void version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBasicBlockRef preheader,
-                    LLVMValueRef test);
+// Returns the copy of each block and instruction.
+struct map version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBasicBlockRef preheader,
+                          LLVMValueRef test);
 // The instructions must be consecutive, and none may use another.
-void version_instructions(struct lowering *lowering, const value_list *instructions, LLVMValueRef test);
+struct map version_instructions(struct lowering *lowering, const value_list *instructions, LLVMValueRef test);
 
 // accesses.c: promises that a load's or a store's address is `residue` modulo `alignment`.
 void describe_address(LLVMValueRef access, unsigned alignment, unsigned residue);
+// Says that it seldom runs, so that it should take few registers from the code that does.
+void mark_access_as_rare(LLVMValueRef access);
 
 // costs.c
 struct cost_model describe_costs(const struct program *program);
-// Two of its answers, for a target's own to build on. `context` is the program.
+// One of its answers, for a target's own to build on. `context` is the program.
 bool can_merge_access(const void *context, bool is_load, unsigned bytes, unsigned alignment, unsigned address_space);
-struct unroll_limits unroll_for_arrays(const void *context, const struct loop_summary *loop);
 
 // Before the optimiser
 bool keep_loop_bodies(struct program *program);

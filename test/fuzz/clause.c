@@ -24,7 +24,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct arena arena = {0};
     struct diagnostics diagnostics = {.text.arena = &arena};
     struct bi_program program = {&arena, &diagnostics, .name = "input"};
-    struct bi_launch_state state = {&bi_gpus[size % BI_GPU_COUNT], BI_REGISTER_COUNT, BI_MAX_PUSH_WORDS, true};
+    struct bi_launch_state state = {&bi_gpus[size % BI_GPU_COUNT], BI_REGISTER_COUNT, BI_MAX_PUSH_WORDS, true,
+                                    .takes_stored_code = false};
     bi_print_code(&(struct bytes){.arena = &arena}, "input", data, size, &diagnostics);
     if (bi_decode_program(&program, data, size) && bi_check_program(&program, &state))
         vector_for_each (item, &program.clauses)

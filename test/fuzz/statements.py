@@ -176,7 +176,8 @@ class Statements(Workloads):
     def workload(self, context):
         reads_input = self.has("streams") and self.scope.is_kernel
         make = self.pick((3 * reads_input, self.quantised_tile), (3 * reads_input, self.scalar_tile),
-                         (2 * reads_input, self.strided_rows), (2, self.vector_rows),
+                         (2 * reads_input, self.strided_rows), (2, self.vector_rows), (reads_input, self.segment),
+                         (1, self.fixed_point),
                          (2 * self.has("float"), self.half_storage))
         trips = max(MOST_TRIPS // context.trips, 1)
         self.most_trips = max(self.most_trips, context.trips * min(trips, 4))  # of those that a function may have

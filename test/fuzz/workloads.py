@@ -174,6 +174,29 @@ class Workloads(Expressions):
                       *[self.repeated(count, [store("turn")]), "\n"] * self.chance(0.3)
                       or [store(str(row)) for row in range(count)])
 
+    def segment(self, trips):
+        """Sums a stretch of the input that each work-item starts where it likes, as in a sparse matrix."""
+        starts, observations = self.sums(2)
+        lane, trips = self.choices.integer_type(1, 4), min(trips, 13)
+        element = f"(uint)(({pointer_type('input', lane)})input)[turn]"
+        update = self.random.choice([f"sum1 ^= {element} << (turn & 7);", "sum1 += sum0;", "sum1 = turn;", ""])
+        return scoped(declaration("int first = ", self.integer(UINT, 0), " % 37u;"),
+                      declaration("int end = first + ", self.integer(UINT, 0), f" % {trips + 1}u;"), *starts,
+                      f"for (int turn = first; turn < end; turn++) {{ sum0 = sum0 * 3 + {element}; {update} }}\n",
+                      *observations)
+
+    def fixed_point(self, _trips):
+        """Scales words by rounded 64-bit products, in the spellings of quantised networks, and some near misses."""
+        word, wide = (number(base, lanes) for lanes in [self.random.choice([1, 1, 2, 4])] for base in ("int", "long"))
+        shift = self.random.choice([31, 31, 31, 16, 17, 24, 32, 33])
+        half = (1 << shift - 1) + self.random.choice([0] * 8 + [1, 1 << 17])
+        factor = self.random.choice([self.integer(word, 1), f"({word})({self.random.randrange(-2**31 + 1, 2**31)})"])
+        scaled = self.random.choice([f"product >> {shift}", f"(product + {half}L) >> {shift}",
+                                     f"(product + (product {self.random.choice(['>=', '>=', '>', '<'])} 0L ?"
+                                     f" ({wide}){half}L : ({wide})(1 - {half}L))) / {1 << shift}L"])
+        return scoped(declaration(f"{wide} product = ", cast(wide, self.integer(word, 1)), " * ", cast(wide, factor), ";"),
+                      statement(observe(self.scope.hash, cast(word, f"({scaled})"), word)))
+
     def half_storage(self, _trips):
         """Rounds floats into a window as halves, and reads them back. None is zero or subnormal, or overflows."""
         spaces = self.window_spaces(must_be_writable=True)

@@ -63,7 +63,7 @@ static bool process_raw(const struct request *request, const struct bytes *file,
         return bi_print_code(text, request->input, file->data, file->size, diagnostics);
     // Bare code has no launch state, so assume the one that allows the most.
     struct bi_launch_state state = {request->gpu ? request->gpu : bi_gpu_named(BI_DEFAULT_GPU), BI_REGISTER_COUNT,
-                                    BI_MAX_PUSH_WORDS, true};
+                                    BI_MAX_PUSH_WORDS, true, .takes_stored_code = false};
     struct bi_program program = {text->arena, diagnostics, .name = request->input};
     return bi_decode_program(&program, file->data, file->size) && bi_check_program(&program, &state);
 }
@@ -77,7 +77,7 @@ static bool process_binary(const struct request *request, const struct bytes *fi
     if (!request->only_checks)
         return bi_print_binary(text, &binary, diagnostics);
     vector_for_each (kernel, &binary.kernels)
-        bi_check_kernel(binary.gpu, kernel, diagnostics);
+        bi_check_kernel(binary.gpu, kernel, /*takes_stored_code=*/false, diagnostics);
     return !diagnostics->error_count;
 }
 

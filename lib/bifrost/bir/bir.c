@@ -84,3 +84,19 @@ struct bir_function *bir_clone(const struct bir_function *function, struct arena
     }
     return clone;
 }
+
+uint32_t *bir_count_uses(const struct bir_function *function, struct arena *arena)
+{
+    uint32_t *uses = arena_array(arena, uint32_t, function->value_count);
+    bir_for_each_block (block, function) {
+        vector_for_each (phi, &block->phis) {
+            BIR_FOR_EACH_ITEM (source, phi->sources, block->predecessors.count)
+                uses[source->kind == BIR_VALUE ? source->index : 0]++;
+        }
+        bir_for_each_instr (instr, block) {
+            bir_for_each_value_source (source, instr)
+                uses[source->index]++;
+        }
+    }
+    return uses;
+}

@@ -247,6 +247,15 @@ static inline bool bir_is_arithmetic(const struct bir_instr *instr)
     return instr->result_count && !bir_is_message(instr) && !bir_is_convergent(instr);
 }
 
+static inline bool bir_defines(const struct bir_instr *instr, uint32_t value)
+{
+    bir_for_each_result (result, instr) {
+        if (*result == value)
+            return true;
+    }
+    return false;
+}
+
 static inline struct bir_instr *bir_branch_of(const struct bir_block *block)
 {
     return block->last && bir_is_branch(block->last) ? block->last : NULL;
@@ -265,6 +274,8 @@ void bir_swap_successors(struct bir_block *block);
 // Puts an empty block on an edge, right after `from`. The blocks then need numbering.
 struct bir_block *bir_split_edge(struct bir_function *function, struct bir_block *from, unsigned side);
 void bir_number_blocks(struct bir_function *function);
+// How many sources of instructions and phis read each value.
+uint32_t *bir_count_uses(const struct bir_function *function, struct arena *arena);
 // Copies a function that has no phis, groups or tuples, leaving out its liveness.
 struct bir_function *bir_clone(const struct bir_function *function, struct arena *arena);
 

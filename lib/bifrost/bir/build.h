@@ -56,6 +56,19 @@ static inline bool bir_is_plain_shift(const struct bir_instr *instr, enum bi_opc
     return instr && instr->opcode == opcode && !instr->modifiers && bir_is_literal(instr->sources[1], 0);
 }
 
+// Of an integer comparison, or of a float one for equality.
+static inline uint32_t bir_opposite_condition(uint32_t condition)
+{
+    switch (condition) {
+    case BI_EQ: return BI_NE;
+    case BI_NE: return BI_EQ;
+    case BI_GT: return BI_LE;
+    case BI_LE: return BI_GT;
+    case BI_GE: return BI_LT;
+    default: return BI_GE;
+    }
+}
+
 static inline struct bir_operand bir_float_literal(float value)
 {
     union {

@@ -33,6 +33,7 @@ aclc_component(bifrost_codegen
     rewrite/rewrite_lanes.c
     schedule/choose_tuple.c
     schedule/dependences.c
+    schedule/fill_block.c
     schedule/fit_tuple.c
     schedule/schedule.c
     schedule/speculate.c
@@ -53,10 +54,13 @@ aclc_component(bifrost_codegen
     tune/costs.c
     tune/hoist_common.c
     tune/merge_counters.c
+    tune/multiply_fixed_point.c
     tune/pack_lanes.c
+    tune/peel_for_alignment.c
     tune/polynomial.c
     tune/promote_arrays.c
     tune/rebuild_addresses.c
+    tune/sink_displacements.c
     tune/unpack_bytes.c
     tune/version_alignment.c
   USES aclc_bifrost_bir aclc_builtins aclc_lower)

@@ -173,7 +173,8 @@ static bool finish_job(struct job *job, struct bi_binary *binary, struct bytes *
         describe_statistics(statistics, whole, &job->output, &job->spills);
     vector_push(program->arena, &binary->kernels, job->output);
     return within_limits(job) &&
-           (!program->options.verify_each || bi_check_kernel(binary->gpu, &job->output, program->diagnostics));
+           (!program->options.verify_each ||
+            bi_check_kernel(binary->gpu, &job->output, /*takes_stored_code=*/false, program->diagnostics));
 }
 
 static bool compile_kernels(struct program *program, const struct kernel *kernels, uint32_t count,

@@ -14,7 +14,7 @@
 // InstCombine takes quadratic time on the comparisons that a long switch becomes, so those wait if they can.
 static bool may_lower_switches_early(const struct lowering *lowering, LLVMValueRef function)
 {
-    enum { LONG_SWITCH = 200 };
+    enum { LONG_SWITCH = 200 }; // cases; the square of this is still a few milliseconds
     bool has_long_switch = false;
     for_each_block (block, function) {
         LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
@@ -55,16 +55,18 @@ const struct pass bifrost_passes[] = {
     // Optimise while there are pointers, which LLVM's analyses of memory need.
     {FOR_EACH(OWN_FUNCTION), IF(OPTIMISING)},
     {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
+    {"multiply-fixed-point", FUNCTION(multiply_fixed_point), WITH(DCE)}, // while the 64-bit product is plain to see
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // short branches become selects; unrolling counts blocks
     {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
-    {"count-loops", LLVM(LOOP_ROTATE, LICM, INDVARS, LOOP_DELETION), IF(HAS_LOOPS)}, // so that their lengths show
+    {"canonicalise-loops", LLVM(LOOP_ROTATE, LICM, INDVARS, LOOP_DELETION), IF(HAS_LOOPS)}, // so that their lengths show
     {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS)},
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, INSTCOMBINE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
-    {"merge-blocks", LLVM(SIMPLIFYCFG), IF(HAS_LOOPS)},
+    {"merge-blocks", LLVM(SIMPLIFYCFG), IF(HAS_LOOPS)},             // only a loop of one block is unrolled partly
     {"promote-arrays", FUNCTION(promote_arrays), WITH(DCE, SROA, INSTCOMBINE)}, // small indexed ones, into registers
-    {"forward-stores", LLVM(GVN, DSE)},
+    {"forward-stores", LLVM(GVN, DSE)},                             // unrolled turns often load what another stored or loaded
     {"budget-loops", FUNCTION(budget_loops)},                       // of those that are left
     {"hoist", LLVM(LICM, INFER_ALIGNMENT), IF(HAS_LOOPS)},          // unrolling asks which accesses could merge
+    {"peel-for-alignment", FUNCTION(peel_for_alignment), WITH(LCSSA), IF(HAS_LOOPS)}, // where each has its own start
     {"unroll-partly", LLVM(LOOP_UNROLL), IF(HAS_LOOPS)},            // for wider accesses, and to fill idle slots
     {"combine-unrolled", LLVM(SIMPLIFYCFG, EARLY_CSE_MEMORY, INSTCOMBINE), IF(CHANGED_ABOVE)},
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
@@ -76,7 +78,7 @@ const struct pass bifrost_passes[] = {
 
     // Pointers become addresses in three flat spaces. First go the things that could hide one.
     {FOR_EACH(FUNCTION)},
-    {"budget-loops", FUNCTION(budget_loops), IF(OPTIMISING)},
+    {"budget-loops", FUNCTION(budget_loops), IF(OPTIMISING)},       // unrolling and versioning added some
     {"reduce-strength", LLVM(SIMPLIFYCFG, EARLY_CSE, LICM, LOOP_REDUCE), IF(HAS_LOOPS)}, // addresses count for themselves
     {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
     {"expand-llvm-intrinsics", FUNCTION(expand_foreign_intrinsics)}, // those that the lowered form lacks
@@ -86,7 +88,7 @@ const struct pass bifrost_passes[] = {
     {"copy-callees", MODULE(copy_callees)},                         // for each kernel, whose objects they can then name
     {"lower-pointers", MODULE(lower_pointers)},
     {"pass-arguments", MODULE(pass_arguments)},                     // calls pass words, and only those that vary
-    {FOR_EACH(FUNCTION)},
+    {FOR_EACH(FUNCTION)},                                           // also at -O0
     {"return-at-unreachable", FUNCTION(return_at_unreachable)},     // a block must end in a branch or a return
 
     // Cut values down to words, and optimise again, since that exposes much to share and to hoist.
@@ -105,12 +107,13 @@ const struct pass bifrost_passes[] = {
     {"share-packed", LLVM(EARLY_CSE)},                              // a tile's rows and columns, once each
     {"combine-words", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // now that their true cost shows
-    {"budget-loops", FUNCTION(budget_loops)},
+    // Hoist and share freely. Sink-displacements and rematerialise take back what the registers cannot hold.
+    {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS for this function
     {"hoist-words", LLVM(LICM, EARLY_CSE), IF(HAS_LOOPS)},
     {"merge-counters", FUNCTION(merge_counters), IF(HAS_LOOPS)},    // strength reduction made one for each address
     {"rebuild-addresses", FUNCTION(rebuild_addresses)},             // neighbouring accesses share their arithmetic
     {"drop-old-addresses", LLVM(DCE)},
-    {"hoist-addresses", LLVM(LICM), IF(HAS_LOOPS)},
+    {"hoist-addresses", LLVM(LICM, EARLY_CSE_MEMORY), IF(HAS_LOOPS)}, // and shares loads whose addresses now prove equal
     {"hoist-common", FUNCTION(hoist_common)},                       // a split warp would run both sides' copies
 
     // Reach docs/lowered-form.md: at -O0 for the first time, otherwise for what InstCombine has built.
@@ -137,23 +140,23 @@ const struct pass bifrost_passes[] = {
     // BIR: the hardware's own operations. With -j, kernels go through these on several threads.
     {FOR_EACH(IN_BACK_END)},
     {"select", BY_DRIVER},                                          // orders the blocks, and translates each instruction
-    {"drop-unread", BIR(bir_remove_dead_code)},                         // so that the rewrites count only real uses
-    {"rewrite", BIR(bir_rewrite_instructions)},                         // folds lanes, signs and clamps into free modifiers
+    {"dead-code", BIR(bir_remove_dead_code)},                       // so that the rewrites count only real uses
+    {"rewrite", BIR(bir_rewrite_instructions)},                     // folds lanes, signs and clamps into free modifiers
     {"dead-code", BIR(bir_remove_dead_code)},
-    {"balance", BIR(bir_balance_units)},                                // hashes would leave the ADD unit idle
-    {"legalise", BIR(bir_legalise_operands)},                           // each instruction then fits a tuple alone
-    {"hoist-selected", BIR(bir_hoist_invariants)},                      // invariants that LLVM never saw
-    {"order", BIR(bir_order_for_pressure)},                             // the spiller and the scheduler start from this order
+    {"balance", BIR(bir_balance_units)},                            // hashes would leave the ADD unit idle
+    {"legalise", BIR(bir_legalise_operands)},                       // each instruction then fits a tuple alone
+    {"hoist-selected", BIR(bir_hoist_invariants)},                  // invariants that LLVM never saw
+    {"order", BIR(bir_order_for_pressure)},                         // the spiller and the scheduler start from this order
     {"rematerialise", BIR(bir_rematerialise)},                      // hoisted values go back, where registers are short
-    {"leave-ssa", BIR(bir_leave_ssa)},                                  // phis merge with their sources, or become moves
-    // The rest is tried on a copy under one plan after another, each with fewer live values, until the registers fit.
-    {"spill", PLANNED(bir_spill)},                             // or recompute, until few enough values are live
-    {"group-staging", PLANNED(bir_group_staging)},             // a message's data takes consecutive registers
-    {"finish-branches", BIR(bir_finish_control_flow)},                  // bypasses empty blocks, and adds the jumps
+    {"leave-ssa", BIR(bir_leave_ssa)},                              // phis merge with their sources, or become moves
+    // The rest is tried on a copy, and retried with a lower limit on live values until the registers fit: see plan.c.
+    {"spill", PLANNED(bir_spill)},                                  // or recompute, until few enough values are live
+    {"group-staging", PLANNED(bir_group_staging)},                  // a message's data takes consecutive registers
+    {"finish-branches", BIR(bir_finish_control_flow)},              // bypasses empty blocks, and adds the jumps
     {"expand-calls", BIR(bir_expand_calls)},                        // into moves and jumps; nothing is inserted after this
-    {"schedule", PLANNED(bir_schedule)},                       // tuples and clauses
-    {"assign-registers", PLANNED(bir_assign_registers)},       // a value that lives for one tuple needs none
-    {"emit", BY_DRIVER},                                            // places the waits, packs clauses, writes the file
+    {"schedule", PLANNED(bir_schedule)},                            // tuples and clauses
+    {"assign-registers", PLANNED(bir_assign_registers)},            // a value that lives for one tuple needs none
+    {"emit", BY_DRIVER},                                            // joins a kernel's functions, packs clauses, places waits
 };
 // clang-format on
 

@@ -15,6 +15,10 @@ void bir_order_for_pressure(struct bir_function *function);
 void bir_rematerialise(struct bir_function *function);
 void bir_leave_ssa(struct bir_function *function);
 
+// Twice the threads are worth repeating this share of a kernel's instructions, many of which go into idle slots. Twice
+// as much would bring only three more of the corpus's thousand kernels down to 32 registers.
+#define BIR_MOST_WORK_FOR_32 0.15
+
 struct register_plan {
     unsigned registers;      // 32 or 64. With 32, values may be computed again, but nothing goes to memory
     unsigned spill_limit;    // on the values live at once

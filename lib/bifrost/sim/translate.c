@@ -342,7 +342,8 @@ static bool translate_clause(struct translator *translator, struct sim_clause *t
 bool sim_translate(struct sim_machine *machine)
 {
     const struct sim_translation_key *key = &machine->key;
-    struct bi_launch_state launch = {key->gpu, key->register_count, key->push_words, key->has_barrier};
+    struct bi_launch_state launch = {key->gpu, key->register_count, key->push_words, key->has_barrier,
+                                     .takes_stored_code = true};
     if (!bi_decode_program(&machine->program, machine->code, key->code_size) ||
         !bi_check_program(&machine->program, &launch)) {
         machine->status = BI_JOB_INVALID_ENCODING;

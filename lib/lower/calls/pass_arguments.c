@@ -86,8 +86,10 @@ static void forward_launch_constants(struct lowering *lowering, LLVMValueRef fun
 static struct access stack_place(struct convention *convention, uint32_t offset, unsigned words, unsigned flags)
 {
     uint32_t object = grow_stack(convention->lowering->program, convention->kernel, offset + words * WORD_BYTES);
-    return (struct access){object, number(convention->lowering, offset), alignment_at(TRANSFER_ALIGNMENT, offset),
-                           flags, 0};
+    return (struct access){.object = object,
+                           .offset = number(convention->lowering, offset),
+                           .alignment = alignment_at(TRANSFER_ALIGNMENT, offset),
+                           .flags = flags};
 }
 
 // The kernel leaves on its stack the ids that its callees ask for.

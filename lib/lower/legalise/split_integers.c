@@ -118,6 +118,25 @@ static struct parts add(struct splitter *splitter, LLVMOpcode opcode, struct par
     return a;
 }
 
+static bool is_signed_word(struct splitter *splitter, struct parts limbs)
+{
+    if (limbs.count != 2)
+        return false;
+    LLVMValueRef low = limbs.values[0], high = limbs.values[1];
+    if (LLVMIsAConstantInt(low))
+        return high == build_with_constant(splitter->builder, LLVMAShr, low, 31);
+    return LLVMGetInstructionOpcode(high) == LLVMAShr && LLVMGetOperand(high, 0) == low &&
+           LLVMGetOperand(high, 1) == number(splitter->lowering, 31);
+}
+
+static struct parts multiply_signed_words(struct splitter *splitter, struct parts a, struct parts b)
+{
+    struct parts total = new_parts(splitter, 2);
+    total.values[0] = LLVMBuildMul(splitter->builder, a.values[0], b.values[0], "");
+    total.values[1] = build_operation(splitter->lowering, INTRINSIC_SMUL_HIGH, a.values[0], b.values[0], NULL);
+    return total;
+}
+
 static struct parts multiply(struct splitter *splitter, struct parts a, struct parts b)
 {
     struct parts total = new_parts(splitter, a.count);
@@ -245,7 +264,10 @@ static void split(struct splitter *splitter, LLVMValueRef instruction)
     case LLVMMul: {
         struct parts left = limbs_of(splitter, a), right = limbs_of(splitter, b);
         finish(splitter, instruction,
-               opcode == LLVMMul ? multiply(splitter, left, right) : add(splitter, opcode, left, right));
+               opcode != LLVMMul ? add(splitter, opcode, left, right)
+               : is_signed_word(splitter, left) && is_signed_word(splitter, right)
+                   ? multiply_signed_words(splitter, left, right)
+                   : multiply(splitter, left, right));
         break;
     }
     case LLVMShl:

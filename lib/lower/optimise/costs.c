@@ -26,7 +26,7 @@ static bool is_free_address(const void *context, bool has_base, int64_t offset, 
     return (index_scale == 0 || index_scale == 1) && has_base + (offset != 0) + index_scale <= 2;
 }
 
-struct unroll_limits unroll_for_arrays(const void *context, const struct loop_summary *loop)
+static struct unroll_limits unroll_for_arrays(const void *context, const struct loop_summary *loop)
 {
     (void)context;
     for (unsigned i = 0; i < loop->block_count; i++)

@@ -1,7 +1,8 @@
 // Puts code under a test, with a copy of it for when the test fails. The caller can then improve the original.
 #include "lower/lowering.h"
 
-void version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBasicBlockRef preheader, LLVMValueRef test)
+struct map version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBasicBlockRef preheader,
+                          LLVMValueRef test)
 {
     struct map copy_of = copy_blocks(&lowering->scratch, blocks->items, blocks->count);
     vector_for_each (block, blocks) {
@@ -19,9 +20,10 @@ void version_blocks(struct lowering *lowering, const block_list *blocks, LLVMBas
     build_before(lowering->builder, entry);
     LLVMBuildCondBr(lowering->builder, test, blocks->items[0], map_get(&copy_of, blocks->items[0]));
     LLVMInstructionEraseFromParent(entry);
+    return copy_of;
 }
 
-void version_instructions(struct lowering *lowering, const value_list *instructions, LLVMValueRef test)
+struct map version_instructions(struct lowering *lowering, const value_list *instructions, LLVMValueRef test)
 {
     LLVMValueRef after = LLVMGetNextInstruction(vector_last(instructions));
     LLVMBasicBlockRef preheader = bridge_split_block_before(instructions->items[0]);
@@ -34,5 +36,5 @@ void version_instructions(struct lowering *lowering, const value_list *instructi
         LLVMReplaceAllUsesWith(*instruction, phi);
         LLVMAddIncoming(phi, instruction, &block, 1);
     }
-    version_blocks(lowering, &(block_list){&block, 1, 1}, preheader, test);
+    return version_blocks(lowering, &(block_list){&block, 1, 1}, preheader, test);
 }

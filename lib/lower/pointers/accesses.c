@@ -112,9 +112,15 @@ static bool is_invariant(struct request *request, uint32_t object)
     return LLVMGetEnumAttributeAtIndex(LLVMGetParamParent(root), argument->argument + 1, attribute_kind("readonly"));
 }
 
-static unsigned residue_kind(LLVMValueRef access)
+static unsigned metadata_kind(LLVMValueRef access, const char *name)
 {
-    return LLVMGetMDKindIDInContext(LLVMGetValueContext(access), "acl.residue", strlen("acl.residue"));
+    return LLVMGetMDKindIDInContext(LLVMGetValueContext(access), name, (unsigned)strlen(name));
+}
+
+void mark_access_as_rare(LLVMValueRef access)
+{
+    LLVMSetMetadata(access, metadata_kind(access, "acl.rare"),
+                    LLVMMDNodeInContext(LLVMGetValueContext(access), NULL, 0));
 }
 
 // LLVM drops metadata that it does not know from an access that it moves or merges, so this stays true.
@@ -126,7 +132,8 @@ void describe_address(LLVMValueRef access, unsigned alignment, unsigned residue)
     LLVMContextRef context = LLVMGetValueContext(access);
     LLVMTypeRef type = LLVMInt32TypeInContext(context);
     LLVMValueRef both[] = {constant_of(type, alignment), constant_of(type, residue % alignment)};
-    LLVMSetMetadata(access, residue_kind(access), residue % alignment ? LLVMMDNodeInContext(context, both, 2) : NULL);
+    LLVMSetMetadata(access, metadata_kind(access, "acl.residue"),
+                    residue % alignment ? LLVMMDNodeInContext(context, both, 2) : NULL);
 }
 
 static struct access locate(struct request *request, uint32_t object)
@@ -135,7 +142,8 @@ static struct access locate(struct request *request, uint32_t object)
     struct lowering *lowering = memory->lowering;
     struct access access = {
         .object = object, .offset = request->offset, .alignment = LLVMGetAlignment(request->instruction)};
-    LLVMValueRef congruence = LLVMGetMetadata(request->instruction, residue_kind(request->instruction));
+    LLVMValueRef congruence = LLVMGetMetadata(request->instruction, metadata_kind(request->instruction, "acl.residue"));
+    access.is_rare = LLVMGetMetadata(request->instruction, metadata_kind(request->instruction, "acl.rare"));
     if (congruence) {
         access.alignment = (unsigned)LLVMConstIntGetZExtValue(metadata_operand(congruence, 0));
         access.residue = (unsigned)LLVMConstIntGetZExtValue(metadata_operand(congruence, 1));

@@ -91,7 +91,10 @@ void place_arguments(struct function_memory *memory, LLVMValueRef original)
         } else if (is_pointer_or_handle(lowering->target, LLVMTypeOf(parameter))) {
             remember(memory, parameter, (struct placement){.object = object});
         } else if (LLVMGetFirstUse(parameter)) {
-            struct access access = {object, number(lowering, 0), VALUE_ALIGNMENT, ACCESS_INVARIANT, 0};
+            struct access access = {.object = object,
+                                    .offset = number(lowering, 0),
+                                    .alignment = VALUE_ALIGNMENT,
+                                    .flags = ACCESS_INVARIANT};
             LLVMReplaceAllUsesWith(parameter, build_raw_load(lowering, access, LLVMTypeOf(parameter)));
         }
     }

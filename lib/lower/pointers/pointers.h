@@ -135,6 +135,7 @@ struct access {
     unsigned alignment;
     unsigned flags;   // enum access_flags
     unsigned residue; // the address is this many bytes past a multiple of the alignment
+    bool is_rare;
 };
 // A bitcast that also pads or cuts, so that a type whose bits do not fill their bytes or words can be stored.
 LLVMValueRef build_reinterpret(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);

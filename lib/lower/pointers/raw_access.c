@@ -112,37 +112,43 @@ static LLVMValueRef load_from_blocks(struct lowering *lowering, struct access ac
     return extract_units(lowering, units, access.residue / unit, lane_count(raw));
 }
 
-// The same for a value whose place is not known. Each bit of its address chooses between words, and the lowest two
-// shift them. The block with its last byte is read on its own, because the one after the others may lie outside the
-// buffer.
+// Appends the words of `count` blocks, from the one that holds byte `position` of the access.
+static void load_blocks(struct lowering *lowering, struct access access, unsigned position, unsigned block,
+                        unsigned count, value_list *words)
+{
+    LLVMValueRef byte = build_with_constant(lowering->builder, LLVMAdd, access.offset, position);
+    struct access blocks = access;
+    blocks.offset = build_with_constant(lowering->builder, LLVMAnd, byte, -block);
+    blocks.alignment = block;
+    LLVMValueRef loaded = build_raw_load(lowering, blocks, vector_of(lowering->i32, count * block / 4));
+    for (unsigned i = 0; i < count * block / 4; i++)
+        vector_push(&lowering->scratch, words, extract_units(lowering, loaded, i, 1));
+}
+
+// The same for a value whose place is not known. It starts from 1 to `block` bytes into the words that are read, since
+// an aligned one's first block is read twice. Bits of that distance choose between words, and the lowest two shift
+// them. No block is read that holds none of the value, as it may lie outside the buffer.
 static LLVMValueRef load_through_blocks(struct lowering *lowering, struct access access, unsigned size)
 {
     LLVMBuilderRef builder = lowering->builder;
-    unsigned block = MIN(MAX(1U << ceil_log2(size), 4), WIDEST_ACCESS), count = (size + 3) / 4;
-    unsigned body_words = (unsigned)align_up(size, block) / 4;
-    struct access body = {access.object, build_with_constant(builder, LLVMAnd, access.offset, -block), block,
-                          access.flags, 0};
-    struct access tail = body;
-    tail.offset =
-        build_with_constant(builder, LLVMAnd, build_with_constant(builder, LLVMAdd, access.offset, size - 1), -block);
-    LLVMValueRef first = build_raw_load(lowering, body, vector_of(lowering->i32, body_words));
-    LLVMValueRef last = build_raw_load(lowering, tail, vector_of(lowering->i32, block / 4));
-    unsigned total = body_words + block / 4;
-    LLVMValueRef *words = arena_array(&lowering->scratch, LLVMValueRef, total);
-    for (unsigned i = 0; i < total; i++)
-        words[i] =
-            i < body_words ? extract_units(lowering, first, i, 1) : extract_units(lowering, last, i - body_words, 1);
+    unsigned block = MIN(MAX(1U << ceil_log2(size), 4), access.is_rare ? 4 : WIDEST_ACCESS), count = (size + 3) / 4;
+    value_list loaded = {0};
+    load_blocks(lowering, access, 0, block, 1, &loaded);
+    if (size > block)
+        load_blocks(lowering, access, block - 1, block, (size - 1) / block, &loaded);
+    load_blocks(lowering, access, size - 1, block, 1, &loaded);
+    LLVMValueRef *words = loaded.items, before = build_with_constant(builder, LLVMSub, access.offset, 1);
     for (unsigned step = block / 8; step; step /= 2) {
-        LLVMValueRef stays =
-            LLVMBuildIsNull(builder, build_with_constant(builder, LLVMAnd, access.offset, 4ULL * step), "");
+        LLVMValueRef stays = LLVMBuildIsNull(builder, build_with_constant(builder, LLVMAnd, before, 4ULL * step), "");
         for (unsigned i = 0; i < count + step; i++)
             words[i] = LLVMBuildSelect(builder, stays, words[i], words[i + step], "");
     }
     LLVMValueRef result = LLVMGetPoison(vector_of(lowering->i32, count));
-    LLVMValueRef shift = build_with_constant(builder, LLVMShl, access.offset, 3);
+    LLVMValueRef shift = build_with_constant(builder, LLVMMul, access.offset, -8U);
     for (unsigned i = 0; i < count; i++) {
-        LLVMValueRef word =
-            access.alignment < 4 ? build_operation(lowering, INTRINSIC_FSHR, words[i + 1], words[i], shift) : words[i];
+        LLVMValueRef word = words[i + 1];
+        if (access.alignment < 4)
+            word = build_operation(lowering, INTRINSIC_FSHL, word, words[i], shift);
         result = insert_units(lowering, result, word, i);
     }
     return result;
@@ -154,7 +160,9 @@ LLVMValueRef build_raw_load(struct lowering *lowering, struct access access, LLV
     unsigned unit = scalar_bits(raw) / 8, size = unit * lane_count(raw);
     if (lowering->target->pads_buffers && access.object == SPACE_GLOBAL && !(access.flags & ACCESS_VOLATILE) &&
         size > alignment_of(access, 0)) {
-        if (access.alignment < 8 && size > 3 * access.alignment && !access.residue)
+        // Up to four words, or three narrower pieces, cost less one by one than choosing between them would.
+        if (access.alignment < 8 && size > (access.alignment < 4 ? 3 * access.alignment : WIDEST_ACCESS) &&
+            !access.residue)
             return build_reinterpret(lowering, load_through_blocks(lowering, access, size), type);
         if (access.residue && access.alignment >= 4)
             return build_reinterpret(lowering, load_from_blocks(lowering, access, raw), type);

@@ -57,7 +57,7 @@ static bool upload_code(struct call *call, struct mali_program *program, const s
     const char *title = arena_printf(&program->base.arena, "kernel %s", kernel->name);
     mali_free(device, &code->allocation); // of an attempt that failed
     code->allocation = (struct mali_allocation){.buffer.is_code = true};
-    if (!bi_check_kernel(program->binary.gpu, kernel, &call->diagnostics) ||
+    if (!bi_check_kernel(program->binary.gpu, kernel, /*takes_stored_code=*/true, &call->diagnostics) ||
         !mali_allocate(call, device, size, MAX(size, MALI_BUFFER_ALIGNMENT), &code->allocation))
         return false;
     memcpy(code->allocation.buffer.data, kernel->code, kernel->code_size);

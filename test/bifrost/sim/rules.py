@@ -109,7 +109,6 @@ CASES = [
     # A register that only some lanes have written.
     (36, "run", "a:; +BRANCHZ.i32.eq <1|r60>, c; b:; *MOV.i32 r0, 0; c:; +LOAD.i32.wls r0, 0, @r2"),
     (37, "check", ".gpu <g72|g71>; a:; +FRCP.f32 t1, r60"),
-    (37, "check", ".gpu <g52|g72>; a:; +WMASK.subgroup4 t1, r60, #0"),
     (37, "check", ".gpu <g31|g52>; a:; +CLPER_OLD.i32 t1, r60, 0"),
     (38, "pack", "a:; <*|+>FADD.v2f16.clamp_0_1 t0, r60, r61"),
     (38, "pack", "a:; *FADD.v2f16 t0, r60.abs, <r61|r60>.abs"),

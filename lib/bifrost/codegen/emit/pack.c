@@ -6,8 +6,13 @@
 #include "bifrost/codegen/emit/pack.h"
 
 #include "bifrost/codegen/rewrite/fau.h"
+#include "support/numbers.h"
 
 #include <assert.h>
+#include <stdlib.h>
+
+// With fewer, the code would shrink by four lines of the cache at most, and it reads better with its literals in place.
+enum { FEWEST_EMBEDDINGS = 32 };
 
 struct packer {
     struct arena *arena;
@@ -44,10 +49,11 @@ static void push_words(struct packer *p, struct fau_use use)
 }
 
 // Only what the final code reads is pushed: pairs first, then the single words that no pair has.
-static void lay_out_push_buffer(struct packer *p)
+static void choose_entries(struct packer *p)
 {
     struct bir_function *function = p->function;
     function->pairs = (__typeof__(function->pairs)){0};
+    p->has_half_pair = false;
     for (unsigned count = 2; count > 0; count--) {
         bir_for_each_block (block, function) {
             vector_for_each (tuple, &block->tuples) {
@@ -56,6 +62,72 @@ static void lay_out_push_buffer(struct packer *p)
             }
         }
     }
+}
+
+// A tuple that embeds literals, and could read them from the push buffer instead.
+struct embedding {
+    struct bir_tuple *tuple;
+    uint64_t literals; // one of them twice, or the lower and the higher
+    uint32_t saving;   // how many tuples embed the same, for each word that this would take
+};
+
+static int compare_embeddings(const void *first, const void *second)
+{
+    const struct embedding *a = first, *b = second;
+    if (a->saving != b->saving)
+        return a->saving > b->saving ? -1 : 1;
+    return (a->literals > b->literals) - (a->literals < b->literals);
+}
+
+static unsigned words_of(const struct embedding *embedding)
+{
+    return embedding->literals >> 32 == (uint32_t)embedding->literals ? 1 : 2;
+}
+
+// A literal takes eight bytes of every clause that embeds it, so the commonest get the push buffer's spare words.
+static bool push_common_literals(struct packer *p)
+{
+    VECTOR(struct embedding) all = {0};
+    bir_for_each_block (block, p->function) {
+        vector_for_each (tuple, &block->tuples) {
+            struct fau_use use = tuple->is_pushed ? (struct fau_use){0} : fau_use_of_tuple(tuple);
+            uint32_t a = use.pair.words[0].index, b = use.pair.words[use.count > 1].index;
+            if ((a || b) && !use.must_embed && !use.has_special)
+                vector_push(p->function->arena, &all,
+                            (struct embedding){tuple, (uint64_t)MAX(a, b) << 32 | MIN(a, b), 0});
+        }
+    }
+    if (all.count < FEWEST_EMBEDDINGS)
+        return false;
+    qsort(all.items, all.count, sizeof *all.items, compare_embeddings);
+    for (uint32_t first = 0, end = 0; first < all.count; first++) {
+        uint32_t start = end;
+        while (end < all.count && all.items[end].literals == all.items[first].literals)
+            end++;
+        all.items[first].saving =
+            start == first ? 2 * (end - start) / words_of(&all.items[first]) : all.items[first - 1].saving;
+    }
+    qsort(all.items, all.count, sizeof *all.items, compare_embeddings);
+    unsigned spare = BI_MAX_PUSH_WORDS - 2 * p->function->pairs.count;
+    vector_for_each (next, &all) {
+        if (next > all.items && next->literals == next[-1].literals) {
+            next->tuple->is_pushed = next[-1].tuple->is_pushed;
+            continue;
+        }
+        struct fau_use use = fau_use_of_tuple(next->tuple);
+        unsigned words = fau_find_pair(p->function, &use) >= 0 ? 0 : words_of(next);
+        next->tuple->is_pushed = words <= spare;
+        spare -= next->tuple->is_pushed ? words : 0;
+    }
+    return true;
+}
+
+static void lay_out_push_buffer(struct packer *p)
+{
+    struct bir_function *function = p->function;
+    choose_entries(p);
+    if (push_common_literals(p))
+        choose_entries(p);
     p->kernel->push_words = 2 * function->pairs.count;
     assert(p->kernel->push_words <= BI_MAX_PUSH_WORDS);
     for (uint32_t i = 0; i < p->kernel->push_words; i++) {

@@ -42,13 +42,31 @@ static void bypass_empty_blocks(struct bir_function *function)
         function->entry = function->entry->next;
 }
 
-// One more comparison is cheaper than a clause that only jumps.
-static void reverse_branch(struct bir_function *function, struct bir_block *block)
+// Reverses the integer comparison that only this block's branch reads, if there is one.
+static bool reverse_comparison(const struct bir_function *function, struct bir_block *block)
+{
+    struct bir_instr *test = block->last->previous;
+    while (test && !bir_defines(test, block->last->sources[0].index))
+        test = test->previous;
+    if (!test || (test->opcode != BI_OP_ICMP_I32 && test->opcode != BI_OP_ICMP_S32 && test->opcode != BI_OP_ICMP_U32))
+        return false;
+    struct bir_instr reversed = *test;
+    reversed.modifiers =
+        (test->modifiers & ~BI_COMPARE_MASK) | bir_opposite_condition(test->modifiers & BI_COMPARE_MASK);
+    if (!bir_is_legal(function->gpu, &reversed))
+        return false;
+    *test = reversed;
+    return true;
+}
+
+// Even one more comparison is cheaper than a clause that only jumps.
+static void reverse_branch(struct bir_function *function, struct bir_block *block, const uint32_t *uses)
 {
     struct bir_builder builder = bir_builder_at_end(function, block);
     struct bir_operand *condition = &block->last->sources[0];
-    condition->index =
-        bir_op(&builder, BI_OP_CSEL_V2I16, BI_EQ, bir_unmodified(*condition), bir_literal(0), bir_literal(1)).index;
+    if (uses[condition->index] > 1 || !reverse_comparison(function, block))
+        condition->index =
+            bir_op(&builder, BI_OP_CSEL_V2I16, BI_EQ, bir_unmodified(*condition), bir_literal(0), bir_literal(1)).index;
     bir_swap_successors(block);
 }
 
@@ -63,11 +81,12 @@ void bir_finish_control_flow(struct bir_function *function)
         for (unsigned side = 0; side < 2; side++)
             bir_add_edge(function, block, side, block->successors[side]);
     }
+    const uint32_t *uses = NULL;
     bir_for_each_block (block, function) {
         struct bir_block *successor = block->successors[0];
         if (bir_branch_of(block)) {
             if (block->next && block->successors[1] == block->next)
-                reverse_branch(function, block);
+                reverse_branch(function, block, uses = uses ? uses : bir_count_uses(function, function->arena));
             else if (!successor || successor != block->next)
                 bir_split_edge(function, block, 0);
         } else if (successor != block->next) {

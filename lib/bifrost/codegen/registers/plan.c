@@ -7,11 +7,22 @@
 // The first plan for each mode hopes that temporaries will make up for a value or two too many. The next leaves the
 // slack that nine in ten of the corpus's spilling kernels need. The last always fits, since it has few values live and
 // none of them in a group for long.
+// clang-format off
 static const struct register_plan plans[] = {
-    {32, 34, 31, false}, {32, 31, 28, false}, {32, 28, 26, true},  {64, 64, 62, false},
-    {64, 62, 62, false}, {64, 59, 59, false}, {64, 55, 55, false}, {64, 48, 48, true},
-    {64, 36, 0, true},   {64, 24, 0, true},   {64, 12, 0, true},
+//   registers  spill_limit  schedule_limit  copies_staging
+    {       32,          34,             31,           false},
+    {       32,          31,             28,           false},
+    {       32,          28,             26,            true},
+    {       64,          64,             62,           false},
+    {       64,          62,             62,           false},
+    {       64,          59,             59,           false},
+    {       64,          55,             55,           false},
+    {       64,          48,             48,            true},
+    {       64,          36,              0,            true},
+    {       64,          24,              0,            true},
+    {       64,          12,              0,            true},
 };
+// clang-format on
 
 static uint32_t highest_pressure(struct bir_function *function)
 {

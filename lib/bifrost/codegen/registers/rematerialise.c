@@ -20,14 +20,12 @@ enum { MOST_PEAKS = 64 };
 // These were chosen by the corpus's spills, registers and tuples.
 enum {
     GOAL_FOR_32 = 30, // live values; the rest is room for the scheduler
-    GOAL_FOR_64 = 60,
+    GOAL_FOR_64 = 56,
     LONGEST_CHAIN = 6,  // instructions that one use may repeat
     NEARBY = 16,        // instructions within which a second use shares the first one's copy
     SHORTEST_SPAN = 48, // instructions that get a peak of their own
     LOAD_COST = 16,     // in arithmetic instructions
 };
-// Twice the threads are worth this share of a kernel's instructions, many of which go into idle slots.
-#define MOST_WORK_FOR_32 0.15
 
 struct place {
     const struct bir_block *block;
@@ -314,25 +312,27 @@ static void carry_out_plan(struct rematerialiser *r)
     bir_remove_dead_code(r->function);
 }
 
-static void relieve_peaks(struct rematerialiser *r)
+// Returns whether it aimed at 32 registers.
+static bool relieve_peaks(struct rematerialiser *r)
 {
     survey_values(r);
     bir_values candidates = share_out_registers(r);
     if (r->function->gpu->has_32_register_mode) {
         struct plan halved = make_plan(r, &candidates, GOAL_FOR_32, false);
-        if (!peaks_above(&halved, BI_REGISTER_COUNT / 2) && halved.added_work <= MOST_WORK_FOR_32 * r->total_work) {
+        if (!peaks_above(&halved, BI_REGISTER_COUNT / 2) && halved.added_work <= BIR_MOST_WORK_FOR_32 * r->total_work) {
             r->plan = halved;
             carry_out_plan(r);
-            return;
+            return true;
         }
     }
     if (peaks_above(&r->plan, GOAL_FOR_64)) {
         r->plan = make_plan(r, &candidates, GOAL_FOR_64, true);
         carry_out_plan(r);
     }
+    return false;
 }
 
-void bir_rematerialise(struct bir_function *function)
+static bool rematerialise_above(struct bir_function *function, int tolerated)
 {
     struct rematerialiser r = {.function = function, .value_count = function->value_count};
     r.values = arena_array(&r.scratch, struct value, r.value_count);
@@ -340,7 +340,14 @@ void bir_rematerialise(struct bir_function *function)
     bir_compute_liveness(function);
     struct bir_live_set live = bir_new_live_set(function);
     find_peaks(&r, &live);
-    if (r.plan.peak_count)
-        relieve_peaks(&r);
+    bool aimed_at_32 = peaks_above(&r.plan, tolerated) && relieve_peaks(&r);
     arena_free(&r.scratch);
+    return aimed_at_32;
+}
+
+// The copies take registers of their own, which can raise a new peak between those that were followed.
+void bir_rematerialise(struct bir_function *function)
+{
+    if (rematerialise_above(function, GOAL_FOR_32))
+        rematerialise_above(function, GOAL_FOR_32 + 1);
 }

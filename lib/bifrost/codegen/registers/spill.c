@@ -17,8 +17,7 @@
 
 #include <assert.h>
 
-// Twice the threads are worth recomputing up to this share of a kernel's work.
-#define MAX_RECOMPUTED_SHARE 0.2
+// Instructions. Rematerialising has already dealt with longer chains.
 #define MAX_RECIPE_LENGTH 3
 // A trip to memory costs about as much as this many recomputations.
 #define MEMORY_COST 16
@@ -369,7 +368,7 @@ static bool spill_all_blocks(struct spiller *s)
                 spill_repair_edge(s, block, side);
         }
     }
-    return s->may_use_memory || (!s->uses_memory && s->recomputed_work <= MAX_RECOMPUTED_SHARE * s->total_work);
+    return s->may_use_memory || (!s->uses_memory && s->recomputed_work <= BIR_MOST_WORK_FOR_32 * s->total_work);
 }
 
 static void start_spiller(struct spiller *s, struct bir_function *function, const struct register_plan *plan)

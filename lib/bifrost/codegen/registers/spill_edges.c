@@ -36,7 +36,8 @@ static uint32_t count_holders(struct spiller *s, const struct bir_block *block)
 }
 
 // A join keeps what every predecessor holds. A loop takes what it uses, and keeps the rest only if it has registers to
-// spare throughout, so that nothing is restored on its back edge in vain.
+// spare throughout, so that nothing is restored on its back edge in vain. If it has too few, it starts without as many
+// values as it lacks registers. Invariants go first, since they are loaded in each turn but never stored.
 void spill_choose_entry(struct spiller *s, const struct bir_block *block)
 {
     holdings *entry = &s->entries[block->index];
@@ -48,7 +49,8 @@ void spill_choose_entry(struct spiller *s, const struct bir_block *block)
         bool is_wanted = is_used || (!v->recipe && !s->may_use_memory);
         idle += !is_wanted;
         // The distance serves as a rank for now.
-        uint64_t rank = spill_priority(s, *value, v->next_use - start + 1) + (is_wanted ? 0 : NEVER / 2);
+        uint64_t rank = spill_priority(s, *value, v->next_use - start + 1);
+        rank += !is_wanted ? NEVER / 2 : v->definition_count == 1 ? NEVER / 4 : 0;
         if (is_used || v->holders == visited) {
             bool is_dirty = v->is_dirty_somewhere || (is_used && v->definition_count > 1);
             vector_push(&s->scratch, entry, (struct holding){*value, 0, rank, is_dirty});
@@ -58,7 +60,8 @@ void spill_choose_entry(struct spiller *s, const struct bir_block *block)
         qsort(entry->items, entry->count, sizeof *entry->items, compare_next_uses);
         uint32_t busy = s->loop_pressure[block->index] - MIN(idle, s->loop_pressure[block->index]);
         uint32_t used = block->live_in.count - idle, spare = s->limit - MIN(busy, s->limit);
-        entry->count = MIN(entry->count, MIN(used + spare, s->limit));
+        uint32_t excess = s->may_use_memory ? MIN(busy - MIN(busy, s->limit), used - MIN(used, s->limit / 2)) : 0;
+        entry->count = MIN(entry->count, MIN(used + spare - excess, s->limit));
     }
     assert(entry->count <= s->limit);
     vector_for_each (holding, entry) {

@@ -1,6 +1,9 @@
 // Groups the values that a message moves into runs of consecutive registers, and makes a message that both reads and
 // writes use the same values for each. A value is in at most one group, at one place; where that cannot be, it is
 // copied.
+//
+//     STORE.i64 @%1, @%2               STORE.i64 @%1, @%2
+//     STORE.i64 @%2, @%3       =>      %4 = MOV %2; STORE.i64 @%4, @%3
 #include "bifrost/bir/build.h"
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"

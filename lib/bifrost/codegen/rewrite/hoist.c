@@ -22,6 +22,7 @@ struct hoister {
     struct bir_function *function;
     struct bir_live_set live;
     struct bir_live_set varying; // defined within the loop
+    uint32_t *uses;              // by value
 };
 
 static int spare_registers(struct hoister *h, const struct bir_block *header)
@@ -42,6 +43,16 @@ static bool is_invariant(const struct hoister *h, const struct bir_instr *instr)
     return bir_is_arithmetic(instr);
 }
 
+// Whether its result would take over the register of a source that nothing else reads.
+static bool is_free_to_hoist(const struct hoister *h, const struct bir_instr *instr)
+{
+    bir_for_each_value_source (source, instr) {
+        if (h->uses[source->index] == 1)
+            return true;
+    }
+    return false;
+}
+
 static void hoist_from(struct hoister *h, struct bir_block *header, struct bir_block *preheader)
 {
     assert(preheader->index < header->index);
@@ -51,10 +62,10 @@ static void hoist_from(struct hoister *h, struct bir_block *header, struct bir_b
         vector_for_each (phi, &block->phis)
             bir_make_live(&h->varying, phi->result);
         bir_for_each_instr (instr, block) {
-            if (spare > 0 && is_invariant(h, instr)) {
+            if (is_invariant(h, instr) && (spare > 0 || is_free_to_hoist(h, instr))) {
                 bir_remove(block, instr);
                 bir_insert_before(preheader, bir_branch_of(preheader), instr);
-                spare--;
+                spare -= !is_free_to_hoist(h, instr);
                 continue;
             }
             bir_for_each_result (result, instr)
@@ -83,7 +94,8 @@ void bir_hoist_invariants(struct bir_function *function)
         struct bir_block *preheader = preheader_if_innermost(block);
         if (preheader && !h.function) {
             bir_compute_liveness(function);
-            h = (struct hoister){function, bir_new_live_set(function), bir_new_live_set(function)};
+            h = (struct hoister){function, bir_new_live_set(function), bir_new_live_set(function),
+                                 bir_count_uses(function, function->arena)};
         }
         if (preheader)
             hoist_from(&h, block, preheader);

@@ -1,9 +1,12 @@
 // Makes every instruction fit a tuple of its own, by moving into registers the uniforms and literals that it cannot
 // read directly. Selection and the rewrites never give an instruction more than three different values to read.
+//
+//     %2 = FMA u0, u1, u2      =>      %1 = MOV u0; %2 = FMA %1, u1, u2
 #include "bifrost/bir/build.h"
 #include "bifrost/codegen/passes.h"
 #include "bifrost/codegen/rewrite/fau.h"
 
+// Each holds a register while it is remembered, so this is a quarter of the smaller register file.
 #define REMEMBERED_MOVES 8
 
 struct legaliser {

@@ -229,20 +229,6 @@ static void rewrite(struct rewriter *r, struct bir_instr *instr)
     }
 }
 
-static void count_uses(struct rewriter *r)
-{
-    bir_for_each_block (block, r->function) {
-        vector_for_each (phi, &block->phis) {
-            BIR_FOR_EACH_ITEM (source, phi->sources, block->predecessors.count)
-                r->facts[source->kind == BIR_VALUE ? source->index : 0].uses++;
-        }
-        bir_for_each_instr (instr, block) {
-            bir_for_each_value_source (source, instr)
-                r->facts[source->index].uses++;
-        }
-    }
-}
-
 // A phi with one way in is a copy.
 static void forward_phis(struct rewriter *r, struct bir_block *block)
 {
@@ -256,13 +242,33 @@ static void forward_phis(struct rewriter *r, struct bir_block *block)
     }
 }
 
+// A branch is taken when its condition is zero, so that can stand for a zero which a phi takes along the same edge.
+// In `x = inside ? p[i] : 0` the two then share a register, and nothing has to clear it.
+static void reuse_condition(struct rewriter *r, struct bir_block *block)
+{
+    const struct bir_instr *branch = bir_branch_of(block);
+    if (!branch || !block->successors[1] || !rewrite_is_boolean(r, branch->sources[0]) ||
+        !rewrite_can_absorb(r, branch->sources[0]))
+        return;
+    vector_for_each (phi, &block->successors[1]->phis) {
+        struct bir_operand *source = &phi->sources[block->edge_positions[1]];
+        if (bir_is_literal(*source, 0)) {
+            *source = bir_unmodified(branch->sources[0]);
+            r->facts[source->index].uses++;
+            return;
+        }
+    }
+}
+
 void bir_rewrite_instructions(struct bir_function *function)
 {
     struct rewriter r = {.function = function};
     struct recent recent[RECENT_INSTRUCTIONS] = {0};
     uint32_t position = 0;
     r.facts = arena_array(&r.scratch, struct value_facts, function->value_count);
-    count_uses(&r);
+    const uint32_t *uses = bir_count_uses(function, &r.scratch);
+    for (uint32_t value = 0; value < function->value_count; value++)
+        r.facts[value].uses = uses[value];
     bir_for_each_block (block, function) {
         r.block = block;
         forward_phis(&r, block);
@@ -273,6 +279,7 @@ void bir_rewrite_instructions(struct bir_function *function)
             else if (bir_is_arithmetic(instr))
                 share(&r, instr, recent, position++);
         }
+        reuse_condition(&r, block);
     }
     bir_for_each_block (block, function) {
         vector_for_each (phi, &block->phis) {

@@ -80,18 +80,6 @@ static bool xor_to_inversion(struct rewriter *r, struct bir_instr *instr)
            rewrite_to(r, instr, OR, 0, BIR_SOURCES(ZERO, bir_negated(instr->sources[0])));
 }
 
-static uint32_t opposite(uint32_t condition)
-{
-    switch (condition) {
-    case BI_EQ: return BI_NE;
-    case BI_NE: return BI_EQ;
-    case BI_GT: return BI_LE;
-    case BI_LE: return BI_GT;
-    case BI_GE: return BI_LT;
-    default: return BI_GE;
-    }
-}
-
 // Pushes NOT into what it inverts. With NaN an ordering has no opposite, but CSEL can give its answers the other way.
 static bool fold_inversion(struct rewriter *r, struct bir_instr *instr)
 {
@@ -102,11 +90,13 @@ static bool fold_inversion(struct rewriter *r, struct bir_instr *instr)
     if (!source || r->facts[inverted.index].block != r->block->index)
         return false;
     const struct bir_operand *s = source->sources;
+    if (bir_is_plain_logic(source, XOR) && rewrite_is_boolean(r, inverted))
+        return rewrite_to(r, instr, BI_OP_ICMP_I32, BI_EQ | BI_M1, BIR_SOURCES(s[0], s[1]));
     uint32_t condition = source->modifiers & BI_COMPARE_MASK;
     bool is_float = source->opcode == BI_OP_FCMP_F32 || source->opcode == BI_OP_FCMP_V2F16;
     if ((source->modifiers & BI_MODE_MASK) == BI_M1) {
         if (!is_float || condition == BI_EQ || condition == BI_NE)
-            return rewrite_to(r, instr, source->opcode, opposite(condition) | BI_M1, s);
+            return rewrite_to(r, instr, source->opcode, bir_opposite_condition(condition) | BI_M1, s);
         return select_for(source) &&
                rewrite_to(r, instr, BI_OP_CSEL_F32, condition, BIR_SOURCES(s[0], s[1], ZERO, ONES));
     }

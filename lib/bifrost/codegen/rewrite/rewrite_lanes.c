@@ -101,6 +101,20 @@ static bool shift_to_extension(struct rewriter *r, struct bir_instr *instr)
                                                    BIR_SOURCES(bir_swizzled(a, BI_H1)));
 }
 
+// A byte that indexes a table is moved into place and masked in one step.
+static bool scale_byte(struct rewriter *r, struct bir_instr *instr)
+{
+    const struct bir_instr *byte = rewrite_defined_by(r, instr->sources[0], BI_OP_U8_TO_U32);
+    struct bir_operand count = instr->sources[2];
+    if (!byte || !bir_is_plain_shift(instr, instr->opcode) || count.kind != BIR_LITERAL || count.index >= 8 ||
+        byte->sources[0].swizzle == BI_B0 || !rewrite_can_absorb(r, instr->sources[0]))
+        return false;
+    uint32_t position = 8u * (byte->sources[0].swizzle - BI_B0);
+    return rewrite_to(r, instr, BI_OP_RSHIFT_AND_I32, 0,
+                      BIR_SOURCES(bir_unmodified(byte->sources[0]), bir_literal(0xffu << count.index),
+                                  bir_literal(position - count.index)));
+}
+
 static bool drop_extension(struct rewriter *r, struct bir_instr *instr)
 {
     struct bir_operand a = instr->sources[0];
@@ -157,6 +171,7 @@ const struct rewrite_rule rewrite_lane_rules[] = {
     {store_low_bytes, {BI_OP_STORE_I8, BI_OP_STORE_I16}},
     {mask_to_extension, {BI_OP_LSHIFT_AND_I32}},
     {shift_to_extension, {BI_OP_RSHIFT_OR_I32, BI_OP_ARSHIFT_I32}},
+    {scale_byte, {BI_OP_LSHIFT_OR_I32}},
     {drop_extension, {BI_OP_U8_TO_U32, BI_OP_S8_TO_S32, BI_OP_U16_TO_U32, BI_OP_S16_TO_S32}},
     {convert_lane, {BI_OP_S32_TO_F32, BI_OP_U32_TO_F32}},
     {0},

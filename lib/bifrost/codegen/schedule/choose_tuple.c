@@ -14,12 +14,15 @@
 #define SHORTLIST_SIZE 4
 // Readers of one result that are looked at, which keeps a widely used value from costing quadratic time.
 #define MAX_FOLLOWERS 8
+// These two only set scales for the weights of struct strategy, which were tuned with them.
 // Urgency halves at this much less than the highest priority.
 #define HALF_URGENCY 32
 // A register's worth halves when this many are free.
 #define FEW_REGISTERS 4
 // Sources from temporaries that earn a score. A bound lets most pairs be rejected before they are fitted.
 #define MAX_TEMPORARIES 4
+// Tuples by which a message is due before its even share of the block, since its own clause needs one or two to start.
+#define MESSAGE_LEAD 2
 
 struct candidate {
     uint32_t node;
@@ -29,6 +32,7 @@ struct candidate {
 
 struct chooser {
     struct scheduler *s;
+    uint32_t barred;
     uint32_t ready[WINDOW_SIZE], ready_count, waiting_count;
     bool waits[WINDOW_SIZE];      // for the present clause's message
     int top_priority, top_height; // among the ready
@@ -68,10 +72,10 @@ static void find_ready(struct chooser *c)
     uint32_t n = s->first_task;
     for (unsigned seen = 0; n != NO_NODE && seen < WINDOW_SIZE; seen++, n = s->tasks[n].next) {
         struct task *task = &s->tasks[n];
-        task->viewed_at = s->step;
+        task->viewed_at = n == c->barred ? 0 : s->step;
         task->headroom = s->register_limit - (seen ? peak : task->pressure - growth_of(s, n));
         peak = MAX(peak, task->pressure);
-        if (task->waiting || (s->tasks_left > 2 && is_branch(s, n)))
+        if (task->waiting || n == c->barred || (s->tasks_left > 2 && is_branch(s, n)))
             continue;
         c->waits[c->ready_count] = schedule_waits_for_message(s, n);
         c->waiting_count += c->waits[c->ready_count];
@@ -113,6 +117,7 @@ static struct candidate score_node(const struct chooser *c, uint32_t n)
     return (struct candidate){n, MAX(score, 1), growth};
 }
 
+// How many registers the node may take. The first in order can always go, unless a message holds dead values.
 static int headroom_of(const struct chooser *c, uint32_t n)
 {
     int held = c->starts_clause ? 0 : c->s->staging_held;
@@ -146,20 +151,22 @@ static void make_shortlist(struct chooser *c)
     }
 }
 
-// A tuple that writes two registers cannot end a clause, so something must be able to follow it.
-static bool is_dead_end(const struct chooser *c, const struct choice *choice)
+static bool has_other_candidate(const struct chooser *c, const struct choice *choice)
+{
+    BIR_FOR_EACH_ITEM (other, c->shortlist, c->shortlist_count) {
+        if (other->node != choice->nodes[BI_ADD] && other->node != choice->nodes[BI_FMA])
+            return true;
+    }
+    return false;
+}
+
+// Whether the pair would make an instruction ready that could join its clause.
+static bool readies_follower(const struct chooser *c, const struct choice *choice)
 {
     const struct scheduler *s = c->s;
-    uint32_t add = choice->nodes[BI_ADD];
     bool has_message = s->message && !c->starts_clause;
-    BIR_FOR_EACH_ITEM (other, c->shortlist, c->shortlist_count) {
-        if (other->node != add && other->node != choice->nodes[BI_FMA])
-            return false;
-    }
-    if (add == NO_NODE || schedule_register_writes(s, choice) < 2)
-        return false;
     if (s->tasks_left == 3 && is_branch(s, s->graph.node_count - 1))
-        return false;
+        return true;
     for (unsigned unit = 0; unit < BI_UNIT_COUNT; unit++) {
         const struct node *node = &s->graph.nodes[choice->nodes[unit]];
         for (uint32_t i = 0; i < node->after.count && i < MAX_FOLLOWERS; i++) {
@@ -167,10 +174,17 @@ static bool is_dead_end(const struct chooser *c, const struct choice *choice)
             bool follows_both = node_reads(s, n, s->graph.nodes[choice->nodes[!unit]].first_result_lifetime);
             if (n != choice->nodes[!unit] && s->tasks[n].waiting <= 1u + follows_both && !is_branch(s, n) &&
                 s->tasks[n].viewed_at == s->step && !(has_message && schedule_waits_for_message(s, n)))
-                return false;
+                return true;
         }
     }
-    return true;
+    return false;
+}
+
+// A tuple that writes two registers cannot end a clause, so something must be able to follow it.
+static bool is_dead_end(const struct chooser *c, const struct choice *choice)
+{
+    return !has_other_candidate(c, choice) && schedule_register_writes(c->s, choice) == 2 &&
+           !readies_follower(c, choice);
 }
 
 static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
@@ -180,6 +194,8 @@ static void consider(struct chooser *c, uint32_t fma, uint32_t add, int score)
         score -= c->misplacing_costs[BI_FMA];
     if (add != NO_NODE && s->tasks[add].affinity == EITHER_UNIT)
         score -= c->misplacing_costs[BI_ADD];
+    if (fma == NO_NODE || add == NO_NODE)
+        score -= c->misplacing_costs[fma == NO_NODE ? BI_FMA : BI_ADD];
     score = MAX(score, 1);
     if (score + c->s->strategy.temporary * MAX_TEMPORARIES <= c->best.score)
         return;
@@ -250,14 +266,26 @@ static struct choice best_tuple(struct chooser *c, bool starts_clause, int to_be
     return c->best;
 }
 
+// Whether the present clause has had its share of the tuples, and the next message could go in a new one.
+static bool is_message_due(const struct chooser *c)
+{
+    const struct scheduler *s = c->s;
+    if (!s->message || (s->tuples.count - s->clause_start + MESSAGE_LEAD) * s->messages_left < (uint32_t)c->bound)
+        return false;
+    BIR_FOR_EACH_ITEM (n, c->ready, c->ready_count)
+        if (s->tasks[*n].is_message && growth_of(s, *n) <= s->tasks[*n].headroom)
+            return true;
+    return false;
+}
+
 static bool is_empty(const struct choice *choice)
 {
     return choice->nodes[BI_FMA] == NO_NODE && choice->nodes[BI_ADD] == NO_NODE;
 }
 
-struct choice schedule_choose_tuple(struct scheduler *s)
+struct choice schedule_choose_tuple(struct scheduler *s, uint32_t barred)
 {
-    struct chooser c = {.s = s};
+    struct chooser c = {.s = s, .barred = barred};
     find_ready(&c);
     score_units(&c);
     struct choice staying = EMPTY_TUPLE;
@@ -265,11 +293,13 @@ struct choice schedule_choose_tuple(struct scheduler *s)
     if (has_clause)
         staying = best_tuple(&c, false, 0);
     // An empty tuple lets the previous one write both its results.
-    if (has_clause &&
-        (schedule_register_writes(s, &vector_last(&s->tuples)) > 1 || (!is_empty(&staying) && !c.waiting_count)))
+    bool is_full = staying.nodes[BI_FMA] != NO_NODE && staying.nodes[BI_ADD] != NO_NODE;
+    bool may_gain = is_empty(&staying) || c.waiting_count || (!is_full && s->message && s->messages_left);
+    if (has_clause && (schedule_register_writes(s, &vector_last(&s->tuples)) > 1 || !may_gain))
         return staying;
-    struct choice leaving = best_tuple(&c, true, staying.score);
-    if (is_empty(&leaving) && is_empty(&staying))
+    struct choice leaving =
+        best_tuple(&c, true, is_message_due(&c) ? MAX(staying.score - SLOT_SCORE / 2, 0) : staying.score);
+    if (is_empty(&leaving) && is_empty(&staying) && barred == NO_NODE)
         abandon_at(s->function->location, "internal error: an instruction fits no tuple");
     return is_empty(&leaving) ? staying : leaving;
 }

@@ -13,8 +13,6 @@
 #include "bifrost/codegen/passes.h"
 #include "support/numbers.h"
 
-#include <assert.h>
-
 enum {
     // How many instructions a block's further tries may add up to. They save about 2% of all tuples.
     TRY_BUDGET = 150,
@@ -23,7 +21,7 @@ enum {
     MAX_SPECULATING_BLOCK = 24,
     MAX_FAILED_SPECULATIONS = 2,
     // Beyond what the original order needs. More would save no tuples on the corpus, and only be harder to assign.
-    MOST_EXTRA_REGISTERS = 12,
+    MOST_EXTRA_REGISTERS = 20,
     // A tuple counts for this many clauses. What a clause's end costs is not public; this makes it mostly break ties.
     TUPLE_COST = 3,
 };
@@ -74,6 +72,8 @@ static void prepare_tasks(struct scheduler *s, const struct bir_block *block)
     s->readers_left = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
     s->readers_end = arena_array(&s->graph.arena, uint32_t, s->graph.lifetimes.count);
     s->tuples = (__typeof__(s->tuples)){0};
+    s->changes = (__typeof__(s->changes)){0};
+    s->looks_ahead = s->effort && block->loop;
     bir_reset_live_set(&s->live, &block->live_out);
     for (uint32_t n = s->graph.node_count; n-- > 0;) {
         struct task *task = &s->tasks[n];
@@ -90,18 +90,11 @@ static void prepare_tasks(struct scheduler *s, const struct bir_block *block)
     }
 }
 
-static void close_clause(struct scheduler *s)
-{
-    s->clause_start = s->tuples.count;
-    s->message = NULL;
-    s->staging_held = 0;
-}
-
 static void start_try(struct scheduler *s, const struct strategy *strategy)
 {
     s->strategy = *strategy;
     s->tuples.count = 0;
-    close_clause(s);
+    schedule_close_clause(s);
     s->first_task = 0;
     s->tasks_left = s->graph.node_count;
     for (uint32_t n = 0; n < s->graph.node_count; n++) {
@@ -119,85 +112,6 @@ static void start_try(struct scheduler *s, const struct strategy *strategy)
         s->readers_left[id] = s->readers_end[id] = lifetime_at(s, id)->readers.count;
 }
 
-// The tasks that this one overtakes now have its results live, and no longer what only it was still to read.
-static void update_pressure(struct scheduler *s, uint32_t n)
-{
-    const struct node *node = &s->graph.nodes[n];
-    if (s->tasks[n].previous == NO_NODE)
-        return;
-    uint32_t dead_from[BIR_MAX_SOURCES], dying = 0;
-    for (uint32_t i = 0; i < node->read_count; i++) {
-        const struct lifetime *lifetime = lifetime_at(s, node->read_lifetimes[i]);
-        uint32_t *remaining = &s->readers_end[node->read_lifetimes[i]];
-        while (*remaining && s->tasks[lifetime->readers.items[*remaining - 1]].tuple)
-            --*remaining;
-        if (!lifetime->is_live_out)
-            dead_from[dying++] = *remaining ? lifetime->readers.items[*remaining - 1] + 1 : 0;
-    }
-    for (uint32_t t = s->tasks[n].previous; t != NO_NODE; t = s->tasks[t].previous) {
-        s->tasks[t].pressure += node->instr->result_count;
-        for (uint32_t i = 0; i < dying; i++)
-            s->tasks[t].pressure -= t >= dead_from[i];
-    }
-}
-
-static int count_held_staging(const struct scheduler *s, const struct node *node)
-{
-    int held = 0;
-    for (unsigned i = 0; i < node->instr->staging_count + node->instr->result_count; i++) {
-        uint32_t id = i < node->instr->staging_count ? node->source_lifetimes[bir_port_source_count(node->instr) + i]
-                                                     : node->first_result_lifetime + i - node->instr->staging_count;
-        held += !s->readers_left[id] && !lifetime_at(s, id)->is_live_out;
-    }
-    return held;
-}
-
-static void take_task(struct scheduler *s, uint32_t n)
-{
-    const struct node *node = &s->graph.nodes[n];
-    struct task *task = &s->tasks[n];
-    assert(!task->waiting && !task->tuple);
-    for (uint32_t i = 0; i < node->read_count; i++)
-        s->readers_left[node->read_lifetimes[i]]--;
-    task->tuple = s->tuples.count;
-    update_pressure(s, n);
-    *(task->previous == NO_NODE ? &s->first_task : &s->tasks[task->previous].next) = task->next;
-    if (task->next != NO_NODE)
-        s->tasks[task->next].previous = task->previous;
-    vector_for_each (edge, &node->after) {
-        s->tasks[edge->node].waiting--;
-        if (!edge->is_overwrite && !task->is_message)
-            s->tasks[edge->node].fed_by = task->tuple;
-    }
-    s->tasks_left--;
-    s->affinities_left[task->affinity]--;
-    if (task->is_message) {
-        assert(!s->message);
-        s->messages_left--;
-        s->message = node->instr;
-        s->staging_held = count_held_staging(s, node);
-    }
-}
-
-static void take_tuple(struct scheduler *s, const struct choice *choice)
-{
-    if (choice->starts_clause)
-        close_clause(s);
-    bool has_spare_port = schedule_has_spare_port(s, choice);
-    vector_push(&s->graph.arena, &s->tuples, *choice);
-    vector_last(&s->tuples).has_spare_port = has_spare_port;
-    if (choice->is_pushed)
-        fau_reserve_push(s->function, &choice->fau);
-    uint32_t nodes[] = {MIN(choice->nodes[0], choice->nodes[1]), MAX(choice->nodes[0], choice->nodes[1])};
-    bool ends_clause = s->tuples.count - s->clause_start == BI_MAX_TUPLES;
-    for (unsigned i = 0; i < BI_UNIT_COUNT && nodes[i] != NO_NODE; i++) {
-        take_task(s, nodes[i]);
-        ends_clause |= s->tasks[nodes[i]].ends_clause;
-    }
-    if (ends_clause)
-        close_clause(s);
-}
-
 // No schedule can cost less than this.
 static uint32_t least_cost(const struct scheduler *s)
 {
@@ -209,12 +123,10 @@ static uint32_t least_cost(const struct scheduler *s)
 
 static uint32_t finish_try(struct scheduler *s)
 {
+    schedule_fill_block(s);
     uint32_t cost = 0;
-    while (s->tasks_left || schedule_register_writes(s, &vector_last(&s->tuples)) > 1) {
-        struct choice choice = s->tasks_left ? schedule_choose_tuple(s) : (struct choice)EMPTY_TUPLE;
-        take_tuple(s, &choice);
-        cost += TUPLE_COST + choice.starts_clause;
-    }
+    vector_for_each (choice, &s->tuples)
+        cost += TUPLE_COST + choice->starts_clause;
     return cost;
 }
 

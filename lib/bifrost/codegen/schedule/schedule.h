@@ -1,5 +1,5 @@
-// Shared by the scheduler's files: schedule.c drives it, choose_tuple.c picks each tuple, and fit_tuple.c knows what a
-// tuple can hold.
+// Shared by the scheduler's files: schedule.c drives it, fill_block.c makes one try at a block, choose_tuple.c picks
+// each tuple, and fit_tuple.c knows what a tuple can hold.
 #ifndef ACLC_BIFROST_CODEGEN_SCHEDULE_H
 #define ACLC_BIFROST_CODEGEN_SCHEDULE_H
 
@@ -68,8 +68,13 @@ struct strategy {
     int frees;         // for each register that it frees, and against it for each that it takes, as they run short
     // These change a tuple's.
     int temporary;  // for each source that comes from one
-    int misplaced;  // against taking the scarce unit for work that the other could do
+    int misplaced;  // against leaving the scarce unit idle, or taking it for work that the other could do
     int two_writes; // against writing two registers, which leaves the next tuple only two reads
+};
+
+// A word of the scheduler's arrays, and what it held before a tuple that may yet be taken back.
+struct change {
+    uint32_t *word, old;
 };
 
 struct scheduler {
@@ -87,6 +92,8 @@ struct scheduler {
     uint32_t first_task;    // unscheduled, or NO_NODE
     uint32_t tasks_left, messages_left, affinities_left[AFFINITY_COUNT];
     uint32_t step;
+    bool looks_ahead;
+    VECTOR(struct change) changes; // since the last tuple but one, if it does
     // The clause being filled, which is empty when `clause_start` is tuples.count.
     uint32_t clause_start;
     const struct bir_instr *message;
@@ -126,7 +133,11 @@ bool schedule_has_spare_port(const struct scheduler *s, const struct choice *cho
 unsigned schedule_register_writes(const struct scheduler *s, const struct choice *choice);
 // Whether the node must wait for the next clause because of the present one's message.
 bool schedule_waits_for_message(const struct scheduler *s, uint32_t node);
-struct choice schedule_choose_tuple(struct scheduler *s);
+// Leaves out the `barred` node, unless that is NO_NODE. The result has a score of 0 if nothing else can go.
+struct choice schedule_choose_tuple(struct scheduler *s, uint32_t barred);
+void schedule_close_clause(struct scheduler *s);
+// Schedules all the tasks into s->tuples.
+void schedule_fill_block(struct scheduler *s);
 
 // The instruction at the start of the block that `block` falls into which could move to its end, after `skipped` such.
 struct bir_instr *schedule_find_speculation(const struct bir_block *block, unsigned skipped);

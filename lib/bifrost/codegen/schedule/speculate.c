@@ -8,15 +8,6 @@
 // Instructions into the next block. Further ones seldom have their sources ready.
 #define MAX_DISTANCE 12
 
-static bool defines(const struct bir_instr *instr, uint32_t value)
-{
-    bir_for_each_result (result, instr) {
-        if (*result == value)
-            return true;
-    }
-    return false;
-}
-
 static bool reads(const struct bir_instr *instr, uint32_t value)
 {
     bir_for_each_value_source (source, instr) {
@@ -36,7 +27,7 @@ static bool can_speculate(const struct bir_block *block, const struct bir_instr 
             return false;
     }
     for (const struct bir_instr *earlier = instr->previous; earlier; earlier = earlier->previous) {
-        if (defines(earlier, instr->results[0]))
+        if (bir_defines(earlier, instr->results[0]))
             return false;
         bir_for_each_result (result, earlier) {
             if (reads(instr, *result))

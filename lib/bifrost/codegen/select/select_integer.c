@@ -117,14 +117,16 @@ static unsigned saturated_bits(LLVMValueRef outer)
     return is_constant(minimum, UINT8_MAX) ? 8 : is_constant(minimum, UINT16_MAX) ? 16 : 0;
 }
 
-// Two saturating sums, one against each end of the range, leave the clamped value in the low bits. Pixel code is
-// otherwise all on the FMA unit, and the extension usually folds away.
+// A saturating sum leaves the minimum in its low bits, and runs on the unit that the maximum leaves idle.
 static struct bir_operand saturate(const struct operation *op, unsigned bits)
 {
     struct bir_operand x = isel_operand(op->s, LLVMGetOperand(op->instruction, 0), 0);
-    x = bir_op(op->builder, BI_OP_IADD_S32, BI_SATURATE, x, bir_literal(0x80000000));
-    x = bir_op(op->builder, BI_OP_IADD_U32, BI_SATURATE, x, bir_literal(0x80000000 - (1u << bits)));
-    return isel_extend(op->s, x, bits, false);
+    x = bir_op(op->builder, BI_OP_CSEL_S32, BI_GT, x, bir_literal(0), x, bir_literal(0));
+    x = bir_op(op->builder, BI_OP_IADD_U32, BI_SATURATE, x, bir_literal(UINT32_MAX << bits));
+    for_each_use (use, op->instruction)
+        if (!LLVMIsATruncInst(LLVMGetUser(use)) || value_bits(LLVMGetUser(use)) > bits)
+            return isel_extend(op->s, x, bits, false);
+    return x;
 }
 
 static struct bir_operand extreme(const struct operation *op, bool is_signed, uint32_t condition)
@@ -155,13 +157,16 @@ static struct bir_operand funnel_shift(const struct operation *op, bool is_left)
     }
     if (bir_equal(high, low)) {
         other = bir_subtract(builder, bir_literal(0), count);
+    } else if (is_left) {
+        // The mask leaves nothing when the count is zero, and serves every word that is shifted by this count.
+        struct bir_operand mask = bir_shift_left(builder, bir_literal(UINT32_MAX), count);
+        low = bir_op(builder, BI_OP_RSHIFT_AND_I32, 0, low, bir_not(builder, mask),
+                     bir_subtract(builder, bir_literal(0), count));
+        return bir_op(builder, BI_OP_LSHIFT_OR_I32, 0, high, low, count);
     } else {
         // Shifting by one and then by 31 less the count leaves nothing when the count is zero.
         other = bir_not(builder, count);
-        if (is_left)
-            low = bir_shift_right(builder, low, bir_literal(1));
-        else
-            high = bir_shift_left(builder, high, bir_literal(1));
+        high = bir_shift_left(builder, high, bir_literal(1));
     }
     return bir_op(builder, BI_OP_LSHIFT_OR_I32, 0, high, bir_shift_right(builder, low, is_left ? other : count),
                   is_left ? count : other);

@@ -23,9 +23,8 @@ static enum rule rule_of(LLVMValueRef value)
     enum intrinsic intrinsic = called_intrinsic(value);
     if (intrinsic >= INTRINSIC_SMIN && intrinsic <= INTRINSIC_UMAX)
         return RULE_CHOICE;
-    if (is_vector_type(LLVMTypeOf(value)))
-        return RULE_LEAF;
     switch (LLVMGetInstructionOpcode(value)) {
+    case LLVMExtractElement:
     case LLVMAdd:
     case LLVMSub:
     case LLVMGetElementPtr:
@@ -36,6 +35,8 @@ static enum rule rule_of(LLVMValueRef value)
     case LLVMOr: return LLVMGetIsDisjoint(value) ? RULE_SUM : RULE_LEAF;
     case LLVMShl: return LLVMIsAConstantInt(LLVMGetOperand(value, 1)) ? RULE_SUM : RULE_LEAF;
     case LLVMMul: return LLVMIsAConstantInt(LLVMGetOperand(value, 1)) ? RULE_SUM : RULE_PRODUCT;
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
     case LLVMPHI:
     case LLVMSelect: return RULE_CHOICE;
     default: return RULE_LEAF;
@@ -54,8 +55,12 @@ static bool next_addend(struct lowering *lowering, struct addend *addend)
 {
     LLVMValueRef value = addend->value;
     LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    bool takes_first = opcode == LLVMShl || opcode == LLVMMul || opcode == LLVMExtractElement;
+    unsigned end = takes_first ? 1 : opcode == LLVMInsertElement ? 2 : operand_count(value);
     addend->next += opcode == LLVMSelect && !addend->next;
-    if (addend->next == (opcode == LLVMShl || opcode == LLVMMul ? 1 : operand_count(value)))
+    while (addend->next < end && is_vector_type(LLVMTypeOf(value)) && LLVMIsPoison(LLVMGetOperand(value, addend->next)))
+        addend->next++; // the lanes that are yet to be filled
+    if (addend->next == end)
         return false;
     addend->operand = LLVMGetOperand(value, addend->next);
     addend->constant = 0;
@@ -78,7 +83,7 @@ static bool next_addend(struct lowering *lowering, struct addend *addend)
 
 static struct congruence leaf(struct lowering *lowering, LLVMValueRef value)
 {
-    if (!is_integer_type(LLVMTypeOf(value)) && !is_pointer_type(LLVMTypeOf(value)))
+    if (!is_integer_type(scalar_type(LLVMTypeOf(value))) && !is_pointer_type(LLVMTypeOf(value)))
         return (struct congruence){0};
     struct known_bits known = bridge_known_bits(lowering->module, value);
     uint8_t bits = (uint8_t)trailing_zeros(~(known.zeros | known.ones));
@@ -96,7 +101,7 @@ static struct congruence *record(struct congruences *congruences, LLVMValueRef v
 static bool is_tested_whole(LLVMValueRef value, struct congruence congruence)
 {
     return congruence.uniform_depth && is_integer_type(LLVMTypeOf(value)) && !LLVMIsConstant(value) &&
-           rule_of(value) != RULE_SUM;
+           (rule_of(value) != RULE_SUM || LLVMIsAExtractElementInst(value));
 }
 
 static struct congruence uniform_leaf(struct lowering *lowering, LLVMValueRef value, unsigned depth)

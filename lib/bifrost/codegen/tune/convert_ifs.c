@@ -120,7 +120,7 @@ static bool is_candidate(struct lowering *lowering, LLVMValueRef branch)
 // Each round leaves constant branches for LLVM to remove, which exposes the enclosing conditions to the next.
 void convert_ifs(struct lowering *lowering, LLVMValueRef function)
 {
-    enum { MOST_ROUNDS = 6 };
+    enum { MOST_ROUNDS = 6 }; // each undoes one level of nesting, and deeper nests are over the limits anyway
     for (unsigned round = 0; round < MOST_ROUNDS; round++) {
         bool changed = false;
         for (LLVMBasicBlockRef block = LLVMGetLastBasicBlock(function); block;

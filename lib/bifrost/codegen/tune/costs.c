@@ -3,15 +3,20 @@
 
 #include <stdlib.h>
 
-// In instructions. No driver unrolls after us, so any short loop is worth it.
-enum { FULL_SIZE = 600, PARTIAL_SIZE = 320, SMALL_BODY = 12, MIDDLING_BODY = 64 };
+// In machine instructions, of about 8 bytes each. The instruction cache is small, so a loop is unrolled whole only up
+// to some 5 KB, which just holds a 3 x 3 convolution's window. An array that becomes registers saves accesses, and is
+// worth much more. Counting and branching take a quarter of a small body; a middling one is a few short chains.
+enum { FULL_SIZE = 600, FULL_SIZE_FOR_ARRAYS = 3000, SMALL_BODY = 12, MIDDLING_BODY = 64 };
+// A threshold of LLVM's that no loop which passes ours can reach.
+enum { ANY_SIZE = 4 * FULL_SIZE_FOR_ARRAYS };
 
 // Division and the like are sequences. An access ends its clause, which takes as much room as a few instructions.
 enum { SEQUENCE_SIZE = 10, ACCESS_SIZE = 3 };
 
 unsigned estimate_size(LLVMValueRef instruction)
 {
-    LLVMTypeRef type = LLVMTypeOf(instruction);
+    LLVMTypeRef type = LLVMTypeOf(
+        LLVMIsAStoreInst(instruction) || LLVMIsACmpInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
     unsigned words = MAX(1, (lane_count(type) * scalar_bits(type) + 31) / 32);
     switch (LLVMGetInstructionOpcode(instruction)) {
     case LLVMPHI:
@@ -23,7 +28,10 @@ unsigned estimate_size(LLVMValueRef instruction)
     case LLVMInsertElement:
     case LLVMShuffleVector: return 0;
     case LLVMLoad:
-    case LLVMStore: return ACCESS_SIZE;
+    case LLVMStore: return ACCESS_SIZE * ((words + 3) / 4);
+    case LLVMSExt: // bytes are seldom widened one by one: most operations can pick theirs, or take four at once
+    case LLVMZExt: return value_bits(LLVMGetOperand(instruction, 0)) == 8 ? (lane_count(type) + 3) / 4 : words;
+    case LLVMMul: return scalar_bits(type) > 32 ? SEQUENCE_SIZE * lane_count(type) : words;
     case LLVMFDiv:
     case LLVMFRem:
     case LLVMUDiv:
@@ -67,54 +75,66 @@ static bool is_cheaper_induction(const void *context, const struct induction_cos
     return false;
 }
 
-struct loop_body {
-    unsigned size;
-    bool has_adjoining_access; // the next iteration's access adjoins this one's
-};
-
-static bool adjoins_next_iteration(const struct program *program, const struct loop_summary *loop, LLVMValueRef access)
+bool adjoins_next_iteration(const struct program *program, const struct loop_summary *loop, LLVMValueRef access)
 {
     uint64_t bytes = accessed_bytes(LLVMGetModuleDataLayout(program->module), access);
     int64_t stride = 0;
-    return bytes < 16 &&
+    return bytes < 16 && !LLVMIsAtomic(access) &&
            may_merge_access(program, LLVMIsALoadInst(access), MIN(4 * (unsigned)bytes, 16), LLVMGetAlignment(access),
                             LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(access)))) &&
            bridge_constant_stride(loop->runner, accessed_pointer(access), loop->blocks[0], &stride) &&
            (uint64_t)llabs(stride) == bytes;
 }
 
-static struct loop_body survey_loop(const struct program *program, const struct loop_summary *loop)
+static bool has_variable_index(LLVMValueRef pointer)
 {
-    struct loop_body body = {0};
-    for (unsigned i = 0; i < loop->block_count; i++) {
-        for_each_instruction (instruction, loop->blocks[i]) {
-            LLVMValueRef pointer = accessed_pointer(instruction);
-            body.size += LLVMIsAPHINode(instruction) || LLVMIsAShuffleVectorInst(instruction)
-                             ? 0
-                             : lane_count(LLVMTypeOf(instruction));
-            if (!pointer)
-                continue;
-            body.has_adjoining_access |= loop->block_count == 1 && !LLVMIsAtomic(instruction) &&
-                                         adjoins_next_iteration(program, loop, instruction);
-        }
-    }
-    return body;
+    for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
+        for (unsigned i = 1; i < operand_count(pointer); i++)
+            if (!LLVMIsConstant(LLVMGetOperand(pointer, i)))
+                return true;
+    return !LLVMIsAAllocaInst(pointer) && !LLVMIsConstant(pointer);
 }
 
+// What unrolling could do for a loop.
+struct prospects {
+    bool merges_accesses;
+    bool frees_array;     // a private array's indices may become constant, and so its elements registers
+    bool has_wide_vector; // whose lanes already fill each other's idle slots
+};
+
+static struct prospects survey_loop(const struct program *program, const struct loop_summary *loop)
+{
+    struct prospects prospects = {0};
+    for (unsigned i = 0; i < loop->block_count; i++) {
+        for_each_instruction (instruction, loop->blocks[i]) {
+            prospects.has_wide_vector |= lane_count(LLVMTypeOf(instruction)) > 4;
+            LLVMValueRef pointer = accessed_pointer(instruction);
+            if (!pointer || !has_variable_index(pointer))
+                continue;
+            prospects.frees_array |= LLVMIsAAllocaInst(bridge_underlying_object(pointer)) != NULL;
+            if (loop->block_count == 1 && !prospects.merges_accesses)
+                prospects.merges_accesses = adjoins_next_iteration(program, loop, instruction);
+        }
+    }
+    return prospects;
+}
+
+// LLVM counts a vector as one instruction, so sizes are judged here, and it is told only yes or no.
 static struct unroll_limits unroll_limits(const void *context, const struct loop_summary *loop)
 {
-    const struct program *program = context;
-    struct loop_body body = survey_loop(program, loop);
-    struct unroll_limits limits = unroll_for_arrays(program, loop);
-    limits.full_size = MAX(limits.full_size, FULL_SIZE);
+    struct prospects prospects = survey_loop(context, loop);
+    uint64_t size = estimate_loop_size(loop);
+    bool fits = size * loop->trip_count <= (prospects.frees_array ? FULL_SIZE_FOR_ARRAYS : FULL_SIZE);
+    struct unroll_limits limits = {.full_size = loop->trip_count && fits ? ANY_SIZE : 1}; // 0 would ignore pragmas
 
     // Work-items rarely loop for long, so a remainder loop must buy wider accesses, save much of a small body, or let
     // two iterations of a middling one fill each other's idle slots.
-    if (loop->block_count == 1 && (body.has_adjoining_access || body.size <= MIDDLING_BODY)) {
-        limits.partial_size = PARTIAL_SIZE;
-        limits.partial_count = body.has_adjoining_access || body.size <= SMALL_BODY ? 4 : 2;
+    bool merges = prospects.merges_accesses && size <= LARGEST_MERGING_BODY;
+    if (loop->block_count == 1 && (merges || size <= (prospects.has_wide_vector ? SMALL_BODY : MIDDLING_BODY))) {
+        limits.partial_size = MERGING_COUNT * LARGEST_MERGING_BODY * 2;
+        limits.partial_count = merges || size <= SMALL_BODY ? MERGING_COUNT : 2;
         limits.allow_remainder_loop = true;
-        limits.allow_costly_trip_count = body.has_adjoining_access;
+        limits.allow_costly_trip_count = merges;
     }
     return limits;
 }

@@ -27,7 +27,7 @@ static bool can_hoist(LLVMValueRef instruction)
 // is sought near the start of the block.
 static LLVMValueRef find_twin(LLVMValueRef instruction, LLVMBasicBlockRef block)
 {
-    enum { MOST_TRIES = 32 };
+    enum { MOST_TRIES = 32 }; // only to keep the pass linear
     LLVMUseRef use = NULL;
     for (unsigned i = 0; i < operand_count(instruction); i++)
         if (LLVMIsAInstruction(LLVMGetOperand(instruction, i)))

@@ -1,6 +1,6 @@
 // Small polynomials over 32-bit values, in wrapping arithmetic.
-#ifndef ACLC_LOWER_OPTIMISE_POLYNOMIAL_H
-#define ACLC_LOWER_OPTIMISE_POLYNOMIAL_H
+#ifndef ACLC_BIFROST_CODEGEN_TUNE_POLYNOMIAL_H
+#define ACLC_BIFROST_CODEGEN_TUNE_POLYNOMIAL_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -106,13 +106,6 @@ static bool expand(struct rebuilder *rebuilder, LLVMValueRef value, struct polyn
     }
 }
 
-static bool adds_constant(LLVMValueRef value)
-{
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    return (opcode == LLVMAdd || opcode == LLVMOr) && is_arithmetic(value) &&
-           LLVMIsAConstantInt(LLVMGetOperand(value, 1));
-}
-
 static bool is_expanded(struct rebuilder *rebuilder, LLVMValueRef value)
 {
     return map_get_number(&rebuilder->serves_only_offsets, value) ||
@@ -259,7 +252,10 @@ static uint32_t magnitude(uint32_t coefficient)
 
 static bool has_factor(const struct term *term, uint32_t factor)
 {
-    return term->factors[0] == factor || term->factors[1] == factor || term->factors[2] == factor;
+    for (unsigned i = 0; i < MOST_FACTORS; i++)
+        if (term->factors[i] == factor)
+            return true;
+    return false;
 }
 
 // The variable in the most terms, if that is more than one.
@@ -389,6 +385,12 @@ static unsigned cost_of(struct rebuilder *rebuilder, const struct recipe *recipe
     return rebuilder->cost;
 }
 
+// A single term may still be cheaper for another coefficient.
+static bool is_simpler(const struct polynomial *difference, const struct polynomial *whole)
+{
+    return difference->count < whole->count || (difference->count == 1 && whole->count == 1);
+}
+
 static void rebuild(struct rebuilder *rebuilder, uint32_t index)
 {
     struct offset *offset = &rebuilder->offsets.items[index];
@@ -401,7 +403,7 @@ static void rebuild(struct rebuilder *rebuilder, uint32_t index)
         struct recipe recipe = {{earlier->built, true}, *offset->polynomial};
         if (!is_available(rebuilder, earlier->built.value) ||
             !add_polynomial(&recipe.difference, earlier->polynomial, -1U) ||
-            recipe.difference.count >= offset->polynomial->count + (offset->polynomial->count == 1))
+            !is_simpler(&recipe.difference, offset->polynomial))
             continue;
         unsigned cost = cost_of(rebuilder, &recipe);
         if (cost < least)
@@ -432,18 +434,4 @@ void rebuild_addresses(struct lowering *lowering, LLVMValueRef function)
     for (uint32_t i = 0; i < rebuilder.offsets.count; i++)
         rebuild(&rebuilder, i);
     bridge_forget_analyses(lowering->runner);
-}
-
-// One addition costs nothing beside its access, whereas holding its result costs a register.
-void sink_displacements(struct lowering *lowering, LLVMValueRef function)
-{
-    for_each_instruction_in_function (access, function) {
-        LLVMValueRef offset = is_lowered_access(access) ? LLVMGetOperand(access, 1) : NULL;
-        if (!offset || !adds_constant(offset) || LLVMGetInstructionParent(offset) == LLVMGetInstructionParent(access) ||
-            has_one_use(LLVMGetOperand(offset, 0)))
-            continue;
-        build_before(lowering->builder, access);
-        LLVMSetOperand(access, 1,
-                       LLVMBuildAdd(lowering->builder, LLVMGetOperand(offset, 0), LLVMGetOperand(offset, 1), ""));
-    }
 }

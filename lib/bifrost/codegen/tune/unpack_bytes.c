@@ -13,6 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+// Quantised formats join at most three fields. The other two limits only keep the pass linear.
 enum { MOST_FIELDS = 3, DEEPEST_EXPRESSION = 8, MOST_RECIPES_FOR_A_WORD = 16 };
 
 // (word >> shift) & mask, where a negative shift is to the left.

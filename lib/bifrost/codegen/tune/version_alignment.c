@@ -21,11 +21,16 @@ enum {
     LONGEST_GAP = 48,
     // Accesses saved that pay for a test and a branch in code that runs once.
     LEAST_SAVING = 3,
+    // A run's loads are all live at once. Without this limit, unrolled loops of the corpus spilled hundreds of words.
+    MOST_RUN_WORDS = 16,
+    // From this many words on, the unaligned copy is made frugal with registers, or it would cost one kernel in twenty
+    // of Arm Compute Library half its threads.
+    CROWDING_WORDS = 12,
 };
 
 struct region {
     value_list accesses; // in a run, also those between that gain nothing
-    unsigned saving;
+    unsigned saving, words;
     block_list blocks;           // none for a run
     LLVMBasicBlockRef preheader; // likewise
     LLVMValueRef test;
@@ -69,6 +74,7 @@ static void add_access(struct versioner *versioner, struct region *region, LLVMV
 {
     unsigned size = size_of(versioner->lowering, access), bits = wanted_bits(versioner, access);
     vector_push(&versioner->lowering->scratch, &region->accesses, access);
+    region->words += (size + 3) / 4;
     unsigned residue = congruence_of(&versioner->congruences, accessed_pointer(access)).residue % (1U << bits);
     unsigned pieces = size / LLVMGetAlignment(access), aligned_pieces = (size >> bits) + (residue != 0);
     region->saving += bits && pieces > aligned_pieces ? pieces - aligned_pieces : 0;
@@ -111,7 +117,7 @@ static struct region gather_run(struct versioner *versioner, LLVMValueRef first,
     unsigned gap = 0, count = 0;
     for (LLVMValueRef next = first; gap++ < LONGEST_GAP; next = LLVMGetNextInstruction(next)) {
         bool is_dependent = reads_any(next, needs_run, first), is_access = is_plain_access(next);
-        if (is_access ? is_dependent : !bridge_can_speculate(next))
+        if (is_access ? is_dependent || run.words >= MOST_RUN_WORDS : !bridge_can_speculate(next))
             break;
         if (is_access || is_dependent)
             map_put(needs_run, next, first);
@@ -167,13 +173,15 @@ static void align_variable(struct lowering *lowering, LLVMValueRef access)
 
 static void version_region(struct versioner *versioner, const struct region *region)
 {
-    if (region->preheader)
-        version_blocks(versioner->lowering, &region->blocks, region->preheader, region->test);
-    else
-        version_instructions(versioner->lowering, &region->accesses, region->test);
-    vector_for_each (access, &region->accesses)
+    struct lowering *lowering = versioner->lowering;
+    struct map copy_of = region->preheader ? version_blocks(lowering, &region->blocks, region->preheader, region->test)
+                                           : version_instructions(lowering, &region->accesses, region->test);
+    vector_for_each (access, &region->accesses) {
         describe_address(*access, 1U << wanted_bits(versioner, *access),
                          congruence_of(&versioner->congruences, accessed_pointer(*access)).residue);
+        if (region->words >= CROWDING_WORDS)
+            mark_access_as_rare(map_get(&copy_of, *access));
+    }
 }
 
 void version_alignment(struct lowering *lowering, LLVMValueRef function)

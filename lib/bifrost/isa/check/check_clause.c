@@ -112,7 +112,8 @@ static bool check_instruction(const struct checker *checker, const struct bi_tup
     const struct bi_instruction *instruction = &tuple->instructions[unit];
     const struct bi_operation *operation = &bi_operations[instruction->opcode];
     bool branches = operation->flags & BI_BRANCHES;
-    if (!bi_gpu_has(checker->state->gpu, instruction->opcode))
+    bool is_excused = checker->state->takes_stored_code && instruction->opcode == BI_OP_WMASK;
+    if (!is_excused && !bi_gpu_has(checker->state->gpu, instruction->opcode))
         return BROKEN(BI_RULE_GPU_HAS_OPERATION, "the %s has no %s", checker->state->gpu->name, operation->name);
     if (instruction->write && !bi_has_result(instruction->opcode))
         return BROKEN(BI_RULE_TEMPORARY_EXISTS, "%s leaves no result to write", operation->name);
