@@ -80,16 +80,50 @@ static void hide_crowded_variables(struct lowering *lowering, LLVMValueRef funct
     }
 }
 
+// InstCombine sinks whatever only a returning block reads into that block, from any distance. A sum over many guarded
+// loads would keep them all live until the end. So for its run, the kernel returns from an empty block.
+static LLVMBasicBlockRef detach_return(struct lowering *lowering, LLVMValueRef function)
+{
+    for_each_block (block, function) {
+        LLVMValueRef terminator = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsAReturnInst(terminator) || operand_count(terminator) || block == LLVMGetEntryBasicBlock(function))
+            continue;
+        LLVMBasicBlockRef end = LLVMAppendBasicBlockInContext(lowering->context, function, "");
+        build_before(lowering->builder, terminator);
+        LLVMBuildBr(lowering->builder, end);
+        LLVMInstructionRemoveFromParent(terminator);
+        LLVMPositionBuilderAtEnd(lowering->builder, end);
+        LLVMInsertIntoBuilder(lowering->builder, terminator);
+        return end;
+    }
+    return NULL;
+}
+
+static void attach_return(struct lowering *lowering, LLVMBasicBlockRef end)
+{
+    LLVMValueRef branch = LLVMGetUser(LLVMGetFirstUse(LLVMBasicBlockAsValue(end)));
+    assert(LLVMIsAReturnInst(LLVMGetFirstInstruction(end)));
+    build_before(lowering->builder, branch);
+    LLVMBuildRetVoid(lowering->builder);
+    LLVMInstructionEraseFromParent(branch);
+    LLVMDeleteBasicBlock(end);
+}
+
 static bool combine_instructions(struct lowering *lowering, LLVMValueRef function)
 {
     LLVMValueRef stand_in = NULL;
     hide_crowded_variables(lowering, function, &stand_in);
+    LLVMBasicBlockRef end = detach_return(lowering, function);
+    if (end)
+        bridge_forget_analyses(lowering->runner);
     bool has_changed = bridge_run_pass(lowering->runner, function, PASS_INSTCOMBINE);
-    if (!stand_in)
-        return has_changed;
-    bridge_forget_analyses(lowering->runner);
-    for_each_use (use, stand_in)
-        replace_instruction(LLVMGetUser(use), LLVMGetOperand(LLVMGetUser(use), 0));
+    if (end || stand_in)
+        bridge_forget_analyses(lowering->runner);
+    if (end)
+        attach_return(lowering, end);
+    if (stand_in)
+        for_each_use (use, stand_in)
+            replace_instruction(LLVMGetUser(use), LLVMGetOperand(LLVMGetUser(use), 0));
     return has_changed;
 }
 

@@ -1,5 +1,5 @@
 // Each rewrite fires where it should, and not where it would change a result or needs a form that has never run.
-// RUN: aclbi --verify-each --print-after=dead-code %s -o %t.bi 2>&1 | FileCheck %s
+// RUN: aclbi --verify-each --print-after=balance %s -o %t.bi 2>&1 | FileCheck %s
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 

@@ -159,9 +159,17 @@ static void seed_from_vector(struct packer *packer, LLVMValueRef vector)
     unsigned count = lanes_for(LLVMGetOperand(vector, 1));
     if (count != lane_count(LLVMTypeOf(vector)))
         return;
-    for (unsigned i = 0; i < count && LLVMIsAInsertElementInst(vector); i++, vector = LLVMGetOperand(vector, 0))
+    for (unsigned i = 0; i < count && LLVMIsAInsertElementInst(vector); i++, vector = LLVMGetOperand(vector, 0)) {
         if (!lanes[constant_operand(vector, 2)])
             lanes[constant_operand(vector, 2)] = LLVMGetOperand(vector, 1);
+        // Each lane may have been inserted as soon as it was made, which would leave the pack no place.
+        LLVMValueRef partial = LLVMGetOperand(vector, 0);
+        if (LLVMIsAInsertElementInst(partial) && has_one_use(partial) &&
+            LLVMGetInstructionParent(partial) == LLVMGetInstructionParent(vector)) {
+            bridge_speculate_before(partial, vector);
+            map_put_number(&packer->positions, partial, map_get_number(&packer->positions, vector));
+        }
+    }
     grow_from(packer, lanes, count);
 }
 
