@@ -163,3 +163,15 @@ uint32_t bir_block_pressure(const struct bir_block *block, struct bir_live_set *
     }
     return most;
 }
+
+uint32_t bir_highest_pressure(struct bir_function *function)
+{
+    bir_compute_liveness(function);
+    struct bir_live_set live = bir_new_live_set(function);
+    uint32_t highest = 0;
+    bir_for_each_block (block, function) {
+        uint32_t pressure = bir_block_pressure(block, &live);
+        highest = MAX(highest, pressure);
+    }
+    return highest;
+}

@@ -25,6 +25,7 @@ void bir_reset_live_set(struct bir_live_set *set, const bir_values *values);
 uint32_t bir_step_backwards(struct bir_live_set *set, const struct bir_instr *instr);
 // The most values that are live at once in `block`. `set` is scratch space.
 uint32_t bir_block_pressure(const struct bir_block *block, struct bir_live_set *set);
+uint32_t bir_highest_pressure(struct bir_function *function); // of any block; it computes liveness
 
 static inline bool bir_is_live(const struct bir_live_set *set, uint32_t value)
 {

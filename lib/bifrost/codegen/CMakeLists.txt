@@ -12,6 +12,7 @@ aclc_component(bifrost_codegen
     registers/assign.c
     registers/coalesce.c
     registers/control_flow.c
+    registers/hoist_reductions.c
     registers/next_use.c
     registers/order.c
     registers/plan.c

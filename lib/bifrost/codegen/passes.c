@@ -146,6 +146,7 @@ const struct pass bifrost_passes[] = {
     {"balance", BIR(bir_balance_units)},                            // hashes would leave the ADD unit idle
     {"legalise", BIR(bir_legalise_operands)},                       // each instruction then fits a tuple alone
     {"hoist-selected", BIR(bir_hoist_invariants)},                  // invariants that LLVM never saw
+    {"hoist-reductions", BIR(bir_hoist_reductions)},                // combines rows before the next are loaded
     {"order", BIR(bir_order_for_pressure)},                         // the spiller and the scheduler start from this order
     {"rematerialise", BIR(bir_rematerialise)},                      // hoisted values go back, where registers are short
     {"leave-ssa", BIR(bir_leave_ssa)},                              // phis merge with their sources, or become moves

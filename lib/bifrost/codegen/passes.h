@@ -11,6 +11,7 @@ void bir_remove_dead_code(struct bir_function *function); // also after SSA
 void bir_balance_units(struct bir_function *function);
 void bir_legalise_operands(struct bir_function *function);
 void bir_hoist_invariants(struct bir_function *function);
+void bir_hoist_reductions(struct bir_function *function);
 void bir_order_for_pressure(struct bir_function *function);
 void bir_rematerialise(struct bir_function *function);
 void bir_leave_ssa(struct bir_function *function);

@@ -9,12 +9,15 @@ kernel void padded(global uint *out, global const uint *in, uint count)
     out[i] = i < count ? in[i] : 0;
 }
 
+// Whether two comparisons agree is one more comparison.
 // CHECK-LABEL: .kernel ordered
 // CHECK-NOT: XOR
-kernel void ordered(global uint *p, uint limit)
+kernel void ordered(global float *p, float limit)
 {
     uint i = get_global_id(0);
-    if ((p[i] > limit) == (i < 4))
+    bool is_high = p[i] > limit, is_early = i < 4;
+    p[8 + i] = is_high ? 2 * limit : is_early ? limit : p[i];
+    if (is_high == is_early)
         p[i] = 9;
 }
 
@@ -29,6 +32,6 @@ kernel void look_up(global uint *p, global const uint *table)
 /* TEST
 only("bifrost")
 run("padded", 8, Out(uint32([5, 6, 7, 0, 0, 0, 0, 0])), uint32([5, 6, 7]), uint32(3))
-run("ordered", 8, InOut(uint32([1, 5, 1, 5, 1, 5, 1, 5]), [1, 9, 1, 9, 9, 5, 9, 5]), uint32(3))
+run("ordered", 8, InOut(float32([1, 5] * 8), [1, 9, 1, 9, 9, 5, 9, 5, 3, 6, 3, 6, 1, 6, 1, 6]), 3.0)
 run("look_up", 1, InOut(uint32([0x01fe0304]), [3 * 0xfe]), 3 * np.arange(256, dtype=uint32))
 */

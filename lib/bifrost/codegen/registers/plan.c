@@ -24,18 +24,6 @@ static const struct register_plan plans[] = {
 };
 // clang-format on
 
-static uint32_t highest_pressure(struct bir_function *function)
-{
-    bir_compute_liveness(function);
-    struct bir_live_set live = bir_new_live_set(function);
-    uint32_t highest = 0;
-    bir_for_each_block (block, function) {
-        uint32_t pressure = bir_block_pressure(block, &live);
-        highest = MAX(highest, pressure);
-    }
-    return highest;
-}
-
 // A kernel that must spill anyway gains little from the last two registers, and would seldom fit.
 static const struct register_plan *first_with_all_registers(uint32_t pressure)
 {
@@ -47,7 +35,7 @@ static const struct register_plan *first_with_all_registers(uint32_t pressure)
 
 struct register_attempt bir_first_attempt(struct bir_function *function, unsigned effort)
 {
-    uint32_t pressure = highest_pressure(function);
+    uint32_t pressure = bir_highest_pressure(function);
     // Rematerialising has done what it can. On the corpus, temporaries sometimes make up for one value, never for two.
     bool may_halve = function->gpu->has_32_register_mode && pressure <= BI_REGISTER_COUNT / 2 + 1;
     return (struct register_attempt){

@@ -127,7 +127,8 @@ static bool is_live(const struct spiller *s, uint32_t variable)
     return bir_is_live(&s->live, variable) && s->variables[variable].next_use != NEVER;
 }
 
-// Values that will come back in one access share its cost, so each is the cheaper to give up.
+// Values that will come back in one access share its cost, so each is the cheaper to give up. One that keeps changing
+// costs a store each time as well as the load.
 static uint64_t eviction_priority(const struct spiller *s, const struct holding *holding)
 {
     const struct spill_bundle *bundle = s->variables[holding->variable].bundle;
@@ -137,7 +138,9 @@ static uint64_t eviction_priority(const struct spiller *s, const struct holding 
         sharers += is_live(s, bundle->variables[lane]) && next_use < holding->next_use + SOON &&
                    holding->next_use < next_use + SOON;
     }
-    return spill_priority(s, holding->variable, holding->next_use - s->position) * MAX(sharers, 1);
+    uint64_t priority = spill_priority(s, holding->variable, holding->next_use - s->position) * MAX(sharers, 1);
+    bool needs_store = holding->is_dirty && s->variables[holding->variable].definition_count > 1;
+    return needs_store ? priority : 2 * priority;
 }
 
 // Stores all that memory lacks of the variable's bundle, and fills the gaps between so that one access will do.
