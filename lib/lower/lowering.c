@@ -47,7 +47,7 @@ bool is_legal_integer(const struct target *target, unsigned bits)
     return bits == 1 || bits == 32 || (is_power_of_two(bits) && (target->integer_widths & bits));
 }
 
-LLVMValueRef number(struct lowering *lowering, uint32_t value)
+LLVMValueRef constant_i32(struct lowering *lowering, uint32_t value)
 {
     return LLVMConstInt(lowering->i32, value, false);
 }

@@ -24,7 +24,7 @@ struct lowering {
     LLVMTypeRef i1, i32;
     struct pass_runner *runner;
     struct arena scratch; // emptied after each of our passes
-    bool has_loops;       // as budget_loops last found
+    bool optimises_loops; // as budget_loops last decided
 };
 
 // lowering.c
@@ -33,7 +33,7 @@ void end_lowering(struct lowering *lowering);
 bool has_opcode(LLVMValueRef function, LLVMOpcode opcode);
 bool has_generic_pointers(const struct lowering *lowering, LLVMValueRef function);
 bool is_legal_integer(const struct target *target, unsigned bits);
-LLVMValueRef number(struct lowering *lowering, uint32_t value); // as an i32
+LLVMValueRef constant_i32(struct lowering *lowering, uint32_t value); // as an i32
 LLVMTypeRef integer_type(struct lowering *lowering, unsigned bits);
 // The plain builder would leave a constant expression where the number of lanes changes.
 LLVMValueRef build_bitcast(struct lowering *lowering, LLVMValueRef value, LLVMTypeRef type);

@@ -3,7 +3,10 @@
 //     {"inline", MODULE(inline_calls), WITH(SROA)},       one of ours on the module; it may call on LLVM's SROA
 //     {FOR_EACH(FUNCTION), IF(OPTIMISING)},               the rows below run on one function, then on the next
 //     {"convert-ifs", FUNCTION(convert_ifs)},             one of ours on a function
-//     {"hoist", LLVM(LOOP_ROTATE, LICM), IF(HAS_LOOPS)},  LLVM's passes, from bridge/passes.def
+//     {"hoist", LLVM(LOOP_ROTATE, LICM)},                 LLVM's passes, from bridge/passes.def
+//
+// IF(condition) and WHEN(predicate) make a row, or all the rows under a FOR_EACH, conditional. LLVM puts loops into
+// its canonical form (LOOP_SIMPLIFY and LCSSA) before each of its loop passes, without being asked.
 //
 // A row's name is what --print-after takes and what --time-passes prints.
 #ifndef ACLC_LOWER_PASS_TABLE_H
@@ -14,16 +17,17 @@
 // A FOR_EACH row holds until the next, or until a MODULE row.
 enum pass_scope {
     EACH_SOURCE_FUNCTION = 1, // not those of the builtin library
-    EACH_OWN_FUNCTION, // kernels and what they still call, except shared functions, which were optimised beforehand
+    // Kernels and what they still call, except the library's long routines, which were optimised when aclc was built.
+    EACH_OWN_FUNCTION,
     EACH_FUNCTION,
     EACH_IN_BACK_END, // from here on the rows are the back end's to run
 };
 
 enum pass_condition {
-    OPTIMISING = 1 << 0,    // not at -O0
-    HAS_LOOPS = 1 << 1,     // the last budget-loops row found some, and not so many that LLVM would be slow
-    HAS_ARRAYS = 1 << 2,    // some private variable is still in memory
-    CHANGED_ABOVE = 1 << 3, // the row above, one of LLVM's, ran and changed the function
+    OPTIMISING = 1 << 0,     // not at -O0
+    OPTIMISE_LOOPS = 1 << 1, // the last budget-loops row found loops, and not so many that LLVM would be slow
+    HAS_ALLOCAS = 1 << 2,    // some private variable is still in memory
+    CHANGED_ABOVE = 1 << 3,  // the row above, one of LLVM's, ran and changed the function
 };
 
 enum { MOST_LLVM_PASSES = 4 }; // in a row
@@ -46,8 +50,8 @@ struct pass {
 #define WITH(...) LLVM(__VA_ARGS__)
 #define IF(set) .conditions = (set)
 #define WHEN(predicate) .test = (predicate)
-// For a stage that lib/compile runs, since it starts from no module or ends with none.
-#define BY_DRIVER .on_module = NULL
+// For a stage that the pipeline or a back end calls itself, since it starts from no module or ends with none.
+#define BY_PIPELINE .on_module = NULL
 
 // LLVM's passes, without their prefix.
 enum {

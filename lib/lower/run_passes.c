@@ -17,8 +17,8 @@ static bool has_variables(LLVMValueRef function)
 static bool is_wanted(const struct lowering *lowering, const struct pass *pass, LLVMValueRef function, bool has_changed)
 {
     unsigned met = (lowering->program->options.optimisation_level ? OPTIMISING : 0) |
-                   (lowering->has_loops ? HAS_LOOPS : 0) | (has_changed ? CHANGED_ABOVE : 0) | HAS_ARRAYS;
-    return !(pass->conditions & ~met) && (!(pass->conditions & HAS_ARRAYS) || has_variables(function)) &&
+                   (lowering->optimises_loops ? OPTIMISE_LOOPS : 0) | (has_changed ? CHANGED_ABOVE : 0) | HAS_ALLOCAS;
+    return !(pass->conditions & ~met) && (!(pass->conditions & HAS_ALLOCAS) || has_variables(function)) &&
            (!pass->test || pass->test(lowering, function));
 }
 
@@ -44,7 +44,7 @@ bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const uns
 static bool run_on_function(struct lowering *lowering, const struct pass *heading, const struct pass *end,
                             LLVMValueRef function)
 {
-    bool has_changed = lowering->has_loops = false;
+    bool has_changed = lowering->optimises_loops = false;
     if (!is_wanted(lowering, heading, function, has_changed))
         return true;
     for (const struct pass *pass = heading + 1; pass < end; pass++) {

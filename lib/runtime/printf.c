@@ -3,6 +3,7 @@
 
 #include "interface/scalar.h"
 
+#include <locale.h>
 #include <string.h>
 
 enum { WORD = 4, LONGEST_NUMBER = 5 }; // a width or precision past 99,999 is taken for damage
@@ -168,7 +169,10 @@ bool collect_printed(struct call *call, const struct printf_format *entries, uin
                      const uint8_t *buffer, size_t size, struct outcome *outcome)
 {
     struct bytes text = {.arena = &call->scratch};
+    // The application's locale could make the decimal point a comma.
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), previous = uselocale(plain);
     bool is_formatted = format_printf_buffer(&text, entries, entry_count, buffer, size, &call->diagnostics);
+    freelocale(uselocale(previous));
     outcome->printed = bytes_text(&text);
     outcome->printed_size = text.size;
     return is_formatted;

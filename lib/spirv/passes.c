@@ -56,7 +56,7 @@ static bool may_flush_halves(const struct lowering *lowering, LLVMValueRef funct
 // clang-format off
 const struct pass spirv_passes[] = {
     // From source to whole kernels. What OpenCL promises and LLVM does not is pinned down first, on Clang's own output.
-    {"frontend", BY_DRIVER},                                        // Clang parses each input, and they are linked
+    {"frontend", BY_PIPELINE},                                      // Clang parses each input, and they are linked
     {"find-kernels", MODULE(find_kernels)},                         // reads signatures, and drops what no kernel reaches
     {"link-builtins", MODULE(link_builtins)},                       // expands OpenCL C's library, or loads it
     {"run-constructors", MODULE(run_constructors)},                 // of C++ program-scope variables, at compile time
@@ -71,31 +71,31 @@ const struct pass spirv_passes[] = {
     // Values leave memory at every level, so that each pointer has few objects that it can reach.
     {FOR_EACH(OWN_FUNCTION)},
     {"promote-variables", LLVM(SROA, EARLY_CSE, SIMPLIFYCFG)},
-    {"promote-pointees", LLVM(SROA), IF(HAS_ARRAYS)},               // variables whose addresses were in variables
+    {"promote-pointees", LLVM(SROA), IF(HAS_ALLOCAS)},              // variables whose addresses were in variables
     {"infer-address-spaces", LLVM(INFER_ADDRESS_SPACES, SROA), WHEN(has_generic_pointers)},
     {"describe-kernel", FUNCTION(describe_kernel)},                 // tells LLVM alignments and the ranges of ids
     {"guard-half-overflow", FUNCTION(guard_half_overflow)},         // before any InstCombine, ours or a driver's
-    {"promote-arguments", LLVM(SROA), IF(HAS_ARRAYS)},              // describe-kernel copied the structs that are written
+    {"promote-arguments", LLVM(SROA), IF(HAS_ALLOCAS)},             // describe-kernel copied the structs that are written
     {"refuse-buffer-comparisons", MODULE(refuse_buffer_comparisons)}, // what logical addressing cannot tell
     {"lower-printf", MODULE(lower_printf)},                         // once formats can be traced to their literals
     {"choose-integer-widths", MODULE(choose_integer_widths)},       // each costs a capability; before LLVM invents any
 
     // Take arrays out of memory if unrolling makes their indices constant, hoist loads, and widen accesses.
     {FOR_EACH(OWN_FUNCTION), IF(OPTIMISING)},
-    {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
-    {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS), WHEN(has_arrays_or_pragmas)},
+    {"budget-loops", FUNCTION(budget_loops)},                       // decides OPTIMISE_LOOPS
+    {"unroll-fully", LLVM(FULL_UNROLL), IF(OPTIMISE_LOOPS), WHEN(has_arrays_or_pragmas)},
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, EARLY_CSE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
     {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG), WHEN(gains_from_instcombine)},
-    {"hoist", LLVM(LOOP_ROTATE, LICM, SIMPLIFYCFG), IF(HAS_LOOPS)},
+    {"hoist", LLVM(LOOP_ROTATE, LICM, SIMPLIFYCFG), IF(OPTIMISE_LOOPS)},
     {"factor-sums", FUNCTION(factor_sums)},                         // 2 * a - 2 * b is 2 * (a - b)
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next three
-    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(HAS_LOOPS),
+    {"version-loops", FUNCTION(version_loops), WITH(LOOP_SIMPLIFY, LCSSA), IF(OPTIMISE_LOOPS),
      WHEN(has_subword_alignment)},                                  // for bytes and shorts: a copy that reads them as words
     {"unroll-counted", FUNCTION(unroll_counted_loops), WITH(LOOP_SIMPLIFY, LCSSA, SIMPLIFYCFG, INFER_ALIGNMENT),
-     IF(HAS_LOOPS)},                                                // drivers unroll only loops of known length
+     IF(OPTIMISE_LOOPS)},                                           // drivers unroll only loops of known length
     {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
     {"guard-alignment", FUNCTION(guard_alignment)},                 // outside loops, vload16 tries words first
-    {"count-steps", FUNCTION(count_steps), WITH(LOOP_SIMPLIFY), IF(HAS_LOOPS)}, // a stepped pointer becomes base + index
+    {"count-steps", FUNCTION(count_steps), WITH(LOOP_SIMPLIFY), IF(OPTIMISE_LOOPS)}, // a stepped pointer becomes base + index
     {"link-operations", MODULE(link_operations)},                   // exact fma and the like; late, so that they fold first
     {"drop-unreached", MODULE(drop_unreached_functions)},
 
@@ -137,7 +137,7 @@ const struct pass spirv_passes[] = {
     // it recovers indices (emit/indices.c), spells out idioms (emit/idioms.c), probes for a fused multiply-add
     // (emit/fusion_probe.c) and works round lavapipe 22.3 (flow/loop_results.c).
     {FOR_EACH(IN_BACK_END)},
-    {"emit", BY_DRIVER},
+    {"emit", BY_PIPELINE},
 };
 // clang-format on
 

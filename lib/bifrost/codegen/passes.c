@@ -30,7 +30,7 @@ static bool may_lower_switches_early(const struct lowering *lowering, LLVMValueR
 // clang-format off
 const struct pass bifrost_passes[] = {
     // From source to whole kernels. What OpenCL promises and LLVM does not is pinned down first, on Clang's own output.
-    {"frontend", BY_DRIVER},                                        // Clang parses each input, and they are linked
+    {"frontend", BY_PIPELINE},                                      // Clang parses each input, and they are linked
     {"find-kernels", MODULE(find_kernels)},                         // reads signatures, and drops what no kernel reaches
     {"link-builtins", MODULE(link_builtins)},                       // expands OpenCL C's library, or loads it
     {"run-constructors", MODULE(run_constructors)},                 // of C++ program-scope variables, at compile time
@@ -44,11 +44,11 @@ const struct pass bifrost_passes[] = {
     // Values leave memory at every level, so that each pointer has few objects that it can reach.
     {FOR_EACH(OWN_FUNCTION)},
     {"promote-variables", LLVM(SROA, EARLY_CSE, SIMPLIFYCFG)},
-    {"promote-pointees", LLVM(SROA), IF(HAS_ARRAYS)},               // variables whose addresses were in variables
+    {"promote-pointees", LLVM(SROA), IF(HAS_ALLOCAS)},              // variables whose addresses were in variables
     {"infer-address-spaces", LLVM(INFER_ADDRESS_SPACES, SROA), WHEN(has_generic_pointers)},
     {"describe-kernel", FUNCTION(describe_kernel)},                 // tells LLVM alignments and the ranges of ids
     {"guard-half-overflow", FUNCTION(guard_half_overflow)},         // before any InstCombine
-    {"promote-arguments", LLVM(SROA), IF(HAS_ARRAYS)},              // describe-kernel copied the structs that are written
+    {"promote-arguments", LLVM(SROA), IF(HAS_ALLOCAS)},             // describe-kernel copied the structs that are written
     {"lower-printf", MODULE(lower_printf)},                         // once formats can be traced to their literals
     {"choose-integer-widths", MODULE(choose_integer_widths)},       // before LLVM invents any
 
@@ -57,17 +57,17 @@ const struct pass bifrost_passes[] = {
     {"combine", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"multiply-fixed-point", FUNCTION(multiply_fixed_point), WITH(DCE)}, // while the 64-bit product is plain to see
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // short branches become selects; unrolling counts blocks
-    {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS
-    {"canonicalise-loops", LLVM(LOOP_ROTATE, LICM, INDVARS, LOOP_DELETION), IF(HAS_LOOPS)}, // so that their lengths show
-    {"unroll-fully", LLVM(FULL_UNROLL), IF(HAS_LOOPS)},
+    {"budget-loops", FUNCTION(budget_loops)},                       // decides OPTIMISE_LOOPS
+    {"canonicalise-loops", LLVM(LOOP_ROTATE, LICM, INDVARS, LOOP_DELETION), IF(OPTIMISE_LOOPS)}, // so that their lengths show
+    {"unroll-fully", LLVM(FULL_UNROLL), IF(OPTIMISE_LOOPS)},
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, INSTCOMBINE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
-    {"merge-blocks", LLVM(SIMPLIFYCFG), IF(HAS_LOOPS)},             // only a loop of one block is unrolled partly
+    {"merge-blocks", LLVM(SIMPLIFYCFG), IF(OPTIMISE_LOOPS)},        // only a loop of one block is unrolled partly
     {"promote-arrays", FUNCTION(promote_arrays), WITH(DCE, SROA, INSTCOMBINE)}, // small indexed ones, into registers
     {"forward-stores", LLVM(GVN, DSE)},                             // unrolled turns often load what another stored or loaded
     {"budget-loops", FUNCTION(budget_loops)},                       // of those that are left
-    {"hoist", LLVM(LICM, INFER_ALIGNMENT), IF(HAS_LOOPS)},          // unrolling asks which accesses could merge
-    {"peel-for-alignment", FUNCTION(peel_for_alignment), WITH(LCSSA), IF(HAS_LOOPS)}, // where each has its own start
-    {"unroll-partly", LLVM(LOOP_UNROLL), IF(HAS_LOOPS)},            // for wider accesses, and to fill idle slots
+    {"hoist", LLVM(LICM, INFER_ALIGNMENT), IF(OPTIMISE_LOOPS)},     // unrolling asks which accesses could merge
+    {"peel-for-alignment", FUNCTION(peel_for_alignment), WITH(LCSSA), IF(OPTIMISE_LOOPS)}, // where each has its own start
+    {"unroll-partly", LLVM(LOOP_UNROLL), IF(OPTIMISE_LOOPS)},       // for wider accesses, and to fill idle slots
     {"combine-unrolled", LLVM(SIMPLIFYCFG, EARLY_CSE_MEMORY, INSTCOMBINE), IF(CHANGED_ABOVE)},
     {"infer-alignment", LLVM(INFER_ALIGNMENT)},                     // for the next two
     {"merge-accesses", FUNCTION(merge_accesses)},                   // neighbouring loads or stores become one
@@ -79,7 +79,7 @@ const struct pass bifrost_passes[] = {
     // Pointers become addresses in three flat spaces. First go the things that could hide one.
     {FOR_EACH(FUNCTION)},
     {"budget-loops", FUNCTION(budget_loops), IF(OPTIMISING)},       // unrolling and versioning added some
-    {"reduce-strength", LLVM(SIMPLIFYCFG, EARLY_CSE, LICM, LOOP_REDUCE), IF(HAS_LOOPS)}, // addresses count for themselves
+    {"reduce-strength", LLVM(SIMPLIFYCFG, EARLY_CSE, LICM, LOOP_REDUCE), IF(OPTIMISE_LOOPS)}, // addresses count for themselves
     {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
     {"expand-llvm-intrinsics", FUNCTION(expand_foreign_intrinsics)}, // those that the lowered form lacks
     {"expand-memory-functions", FUNCTION(expand_memory_functions)}, // memcpy, memmove and memset
@@ -108,12 +108,12 @@ const struct pass bifrost_passes[] = {
     {"combine-words", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // now that their true cost shows
     // Hoist and share freely. Sink-displacements and rematerialise take back what the registers cannot hold.
-    {"budget-loops", FUNCTION(budget_loops)},                       // decides HAS_LOOPS for this function
-    {"hoist-words", LLVM(LICM, EARLY_CSE), IF(HAS_LOOPS)},
-    {"merge-counters", FUNCTION(merge_counters), IF(HAS_LOOPS)},    // strength reduction made one for each address
+    {"budget-loops", FUNCTION(budget_loops)},                       // decides OPTIMISE_LOOPS for this function
+    {"hoist-words", LLVM(LICM, EARLY_CSE), IF(OPTIMISE_LOOPS)},
+    {"merge-counters", FUNCTION(merge_counters), IF(OPTIMISE_LOOPS)}, // strength reduction made one for each address
     {"rebuild-addresses", FUNCTION(rebuild_addresses)},             // neighbouring accesses share their arithmetic
     {"drop-old-addresses", LLVM(DCE)},
-    {"hoist-addresses", LLVM(LICM, EARLY_CSE_MEMORY), IF(HAS_LOOPS)}, // and shares loads whose addresses now prove equal
+    {"hoist-addresses", LLVM(LICM, EARLY_CSE_MEMORY), IF(OPTIMISE_LOOPS)}, // and shares loads whose addresses now prove equal
     {"hoist-common", FUNCTION(hoist_common)},                       // a split warp would run both sides' copies
 
     // Reach docs/lowered-form.md: at -O0 for the first time, otherwise for what InstCombine has built.
@@ -139,7 +139,7 @@ const struct pass bifrost_passes[] = {
 
     // BIR: the hardware's own operations. With -j, kernels go through these on several threads.
     {FOR_EACH(IN_BACK_END)},
-    {"select", BY_DRIVER},                                          // orders the blocks, and translates each instruction
+    {"select", BY_PIPELINE},                                        // orders the blocks, and translates each instruction
     {"dead-code", BIR(bir_remove_dead_code)},                       // so that the rewrites count only real uses
     {"rewrite", BIR(bir_rewrite_instructions)},                     // folds lanes, signs and clamps into free modifiers
     {"dead-code", BIR(bir_remove_dead_code)},
@@ -157,7 +157,7 @@ const struct pass bifrost_passes[] = {
     {"expand-calls", BIR(bir_expand_calls)},                        // into moves and jumps; nothing is inserted after this
     {"schedule", PLANNED(bir_schedule)},                            // tuples and clauses
     {"assign-registers", PLANNED(bir_assign_registers)},            // a value that lives for one tuple needs none
-    {"emit", BY_DRIVER},                                            // joins a kernel's functions, packs clauses, places waits
+    {"emit", BY_PIPELINE},                                          // joins a kernel's functions, packs clauses, places waits
 };
 // clang-format on
 

@@ -205,7 +205,7 @@ static void unroll_for_all_callers(struct lowering *lowering, LLVMValueRef funct
         has_pragmas |= find_loop_hint(block, "llvm.loop.unroll.enable") != NULL;
     if (has_pragmas)
         budget_loops(lowering, function);
-    if (has_pragmas && lowering->has_loops && RUN_PASSES(lowering, function, PASS_FULL_UNROLL))
+    if (has_pragmas && lowering->optimises_loops && RUN_PASSES(lowering, function, PASS_FULL_UNROLL))
         RUN_PASSES(lowering, function, PASS_SIMPLIFYCFG, PASS_SROA, PASS_EARLY_CSE);
 }
 
@@ -261,7 +261,7 @@ static void copy_structs(struct lowering *lowering, LLVMValueRef call)
         LLVMSetAlignment(copy, MAX(alignment, LLVMGetAlignment(copy)));
         build_before(lowering->builder, call);
         LLVMBuildMemCpy(lowering->builder, copy, alignment, LLVMGetOperand(call, i), alignment,
-                        number(lowering, (uint32_t)LLVMABISizeOfType(lowering->layout, type)));
+                        constant_i32(lowering, (uint32_t)LLVMABISizeOfType(lowering->layout, type)));
         LLVMSetOperand(call, i, copy);
         remove_parameter_attribute(call, i, "byval");
     }

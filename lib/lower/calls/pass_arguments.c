@@ -87,7 +87,7 @@ static struct access stack_place(struct convention *convention, uint32_t offset,
 {
     uint32_t object = grow_stack(convention->lowering->program, convention->kernel, offset + words * WORD_BYTES);
     return (struct access){.object = object,
-                           .offset = number(convention->lowering, offset),
+                           .offset = constant_i32(convention->lowering, offset),
                            .alignment = alignment_at(TRANSFER_ALIGNMENT, offset),
                            .flags = flags};
 }
@@ -126,14 +126,15 @@ static void append_words(struct lowering *lowering, value_list *words, LLVMValue
     LLVMValueRef whole = build_reinterpret(lowering, value, vector_of(lowering->i32, count));
     for (unsigned i = 0; i < count; i++)
         vector_push(&lowering->scratch, words,
-                    count == 1 ? whole : LLVMBuildExtractElement(lowering->builder, whole, number(lowering, i), ""));
+                    count == 1 ? whole
+                               : LLVMBuildExtractElement(lowering->builder, whole, constant_i32(lowering, i), ""));
 }
 
 static LLVMValueRef join_words(struct lowering *lowering, const LLVMValueRef *words, unsigned count)
 {
     LLVMValueRef whole = count == 1 ? words[0] : LLVMGetPoison(vector_of(lowering->i32, count));
     for (unsigned i = 0; count > 1 && i < count; i++)
-        whole = LLVMBuildInsertElement(lowering->builder, whole, words[i], number(lowering, i), "");
+        whole = LLVMBuildInsertElement(lowering->builder, whole, words[i], constant_i32(lowering, i), "");
     return whole;
 }
 

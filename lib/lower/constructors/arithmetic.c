@@ -56,7 +56,7 @@ static LLVMValueRef evaluate_intrinsic(struct evaluator *evaluator, LLVMValueRef
     if (intrinsic >= INTRINSIC_NATIVE_RECIP && intrinsic <= INTRINSIC_EXPONENT && LLVMIsAConstantFP(operands[0])) {
         LLVMBool is_inexact = false;
         double result = evaluate_float_intrinsic(intrinsic, LLVMConstRealGetDouble(operands[0], &is_inexact), operands);
-        return intrinsic == INTRINSIC_EXPONENT ? number(&evaluator->lowering, (uint32_t)(int)result)
+        return intrinsic == INTRINSIC_EXPONENT ? constant_i32(&evaluator->lowering, (uint32_t)(int)result)
                                                : LLVMConstReal(LLVMTypeOf(call), isnan(result) ? NAN : result);
     }
     if (intrinsic == INTRINSIC_UNPACK_HALF || intrinsic == INTRINSIC_PACK_HALVES)

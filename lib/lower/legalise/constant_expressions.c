@@ -29,7 +29,7 @@ static LLVMValueRef expand(struct lowering *lowering, LLVMValueRef constant, LLV
     for (unsigned lane = 0; lane < lane_count(LLVMTypeOf(constant)); lane++) {
         build_before(lowering->builder, position);
         vector = LLVMBuildInsertElement(lowering->builder, vector, LLVMGetOperand(constant, lane),
-                                        number(lowering, lane), "");
+                                        constant_i32(lowering, lane), "");
         expand_operands(lowering, vector);
     }
     return vector;

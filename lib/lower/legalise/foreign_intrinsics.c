@@ -68,7 +68,7 @@ static LLVMValueRef reduce(struct lowering *lowering, LLVMValueRef call, unsigne
 {
     LLVMValueRef vector = LLVMGetOperand(call, 0), result = NULL;
     for (unsigned i = 0; i < lane_count(LLVMTypeOf(vector)); i++) {
-        LLVMValueRef lane = LLVMBuildExtractElement(lowering->builder, vector, number(lowering, i), "");
+        LLVMValueRef lane = LLVMBuildExtractElement(lowering->builder, vector, constant_i32(lowering, i), "");
         result = result ? LLVMBuildBinOp(lowering->builder, opcode, result, lane, "") : lane;
     }
     return result;

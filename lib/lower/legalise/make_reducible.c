@@ -74,7 +74,7 @@ static void add_header(struct reducer *reducer, const block_list *entries)
     LLVMPositionBuilderAtEnd(builder, header);
     LLVMValueRef destination = LLVMBuildPhi(builder, lowering->i32, "");
     vector_for_each (edge, &edges)
-        LLVMAddIncoming(destination, (LLVMValueRef[]){number(lowering, edge->entry)}, &edge->through, 1);
+        LLVMAddIncoming(destination, (LLVMValueRef[]){constant_i32(lowering, edge->entry)}, &edge->through, 1);
     for (unsigned entry = 0; entry < entries->count; entry++) {
         for (LLVMValueRef phi; LLVMIsAPHINode(phi = LLVMGetFirstInstruction(entries->items[entry]));) {
             LLVMValueRef moved = LLVMBuildPhi(builder, LLVMTypeOf(phi), "");
@@ -88,7 +88,7 @@ static void add_header(struct reducer *reducer, const block_list *entries)
     }
     LLVMValueRef dispatch = LLVMBuildSwitch(builder, destination, entries->items[0], entries->count);
     for (unsigned entry = 1; entry < entries->count; entry++)
-        LLVMAddCase(dispatch, number(lowering, entry), entries->items[entry]);
+        LLVMAddCase(dispatch, constant_i32(lowering, entry), entries->items[entry]);
 }
 
 // Takes from `unassigned` the blocks that reach `first`. When it is the earliest of them, they form one component.

@@ -61,7 +61,8 @@ static void transfer_in_line(const struct transfer *transfer, uint64_t start, ui
     for (unsigned bytes = widest; start < end; start += bytes) {
         while (bytes > end - start)
             bytes /= 2;
-        LLVMValueRef offset = number(transfer->lowering, (uint32_t)start), value = read_piece(transfer, offset, bytes);
+        LLVMValueRef offset = constant_i32(transfer->lowering, (uint32_t)start),
+                     value = read_piece(transfer, offset, bytes);
         if (transfer->may_overlap)
             waiting[count++] = (__typeof__(*waiting)){offset, value, bytes};
         else
@@ -85,7 +86,8 @@ static void transfer_in_loop(const struct transfer *transfer, LLVMValueRef lengt
 {
     struct lowering *lowering = transfer->lowering;
     LLVMBuilderRef builder = lowering->builder;
-    LLVMValueRef backwards = transfer->may_overlap ? must_run_backwards(transfer) : NULL, zero = number(lowering, 0);
+    LLVMValueRef backwards = transfer->may_overlap ? must_run_backwards(transfer) : NULL,
+                 zero = constant_i32(lowering, 0);
     LLVMBasicBlockRef before = bridge_split_block_before(transfer->call);
     LLVMBasicBlockRef after = LLVMGetInstructionParent(transfer->call);
     LLVMBasicBlockRef loop = LLVMInsertBasicBlockInContext(lowering->context, after, "");
@@ -126,7 +128,7 @@ static void expand(struct lowering *lowering, LLVMValueRef call)
         transfer_in_line(&transfer, 0, length, widest);
     } else if (is_constant && !transfer.may_overlap) {
         uint64_t whole = length - length % widest;
-        transfer_in_loop(&transfer, number(lowering, (uint32_t)whole), widest);
+        transfer_in_loop(&transfer, constant_i32(lowering, (uint32_t)whole), widest);
         transfer_in_line(&transfer, whole, length, widest);
     } else {
         uint64_t possible_bits = ~bridge_known_bits(lowering->module, transfer.length).zeros;

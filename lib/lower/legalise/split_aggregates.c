@@ -105,7 +105,7 @@ static void split_access(struct splitter *splitter, LLVMValueRef access)
     struct parts parts = is_load ? leaves.parts : members_of(splitter, value);
     for (unsigned i = 0; i < parts.count; i++) {
         LLVMValueRef pointer = build_byte_offset(splitter->builder, accessed_pointer(access),
-                                                 number(splitter->lowering, (uint32_t)leaves.offsets[i]));
+                                                 constant_i32(splitter->lowering, (uint32_t)leaves.offsets[i]));
         LLVMValueRef piece = is_load ? LLVMBuildLoad2(splitter->builder, LLVMTypeOf(parts.values[i]), pointer, "")
                                      : LLVMBuildStore(splitter->builder, parts.values[i], pointer);
         LLVMSetAlignment(piece, alignment_at(LLVMGetAlignment(access), leaves.offsets[i]));

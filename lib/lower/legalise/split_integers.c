@@ -51,7 +51,7 @@ static struct parts extend(struct splitter *splitter, LLVMValueRef value, bool i
             limbs.values[i] = i + 1 == source.count ? top : source.values[i];
         else
             limbs.values[i] =
-                is_signed ? build_with_constant(builder, LLVMAShr, top, 31) : number(splitter->lowering, 0);
+                is_signed ? build_with_constant(builder, LLVMAShr, top, 31) : constant_i32(splitter->lowering, 0);
     }
     return limbs;
 }
@@ -126,7 +126,7 @@ static bool is_signed_word(struct splitter *splitter, struct parts limbs)
     if (LLVMIsAConstantInt(low))
         return high == build_with_constant(splitter->builder, LLVMAShr, low, 31);
     return LLVMGetInstructionOpcode(high) == LLVMAShr && LLVMGetOperand(high, 0) == low &&
-           LLVMGetOperand(high, 1) == number(splitter->lowering, 31);
+           LLVMGetOperand(high, 1) == constant_i32(splitter->lowering, 31);
 }
 
 static struct parts multiply_signed_words(struct splitter *splitter, struct parts a, struct parts b)
@@ -141,7 +141,7 @@ static struct parts multiply(struct splitter *splitter, struct parts a, struct p
 {
     struct parts total = new_parts(splitter, a.count);
     for (unsigned i = 0; i < total.count; i++)
-        total.values[i] = number(splitter->lowering, 0);
+        total.values[i] = constant_i32(splitter->lowering, 0);
     for (unsigned i = 0; i < total.count; i++) {
         for (unsigned j = 0; i + j < total.count; j++) {
             if (LLVMIsNull(a.values[i]) || LLVMIsNull(b.values[j]))
@@ -186,7 +186,7 @@ static struct parts shift(struct splitter *splitter, LLVMOpcode opcode, LLVMValu
     for (unsigned distance = 1; distance < limbs.count; distance *= 2) {
         LLVMValueRef filling = opcode == LLVMAShr
                                    ? build_with_constant(builder, LLVMAShr, limbs.values[limbs.count - 1], 31)
-                                   : number(splitter->lowering, 0);
+                                   : constant_i32(splitter->lowering, 0);
         LLVMValueRef moves =
             LLVMBuildIsNotNull(builder, build_with_constant(builder, LLVMAnd, count, 32 * (uint64_t)distance), "");
         struct parts moved = new_parts(splitter, limbs.count);

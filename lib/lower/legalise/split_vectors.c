@@ -83,7 +83,7 @@ static LLVMValueRef lane_value(struct splitter *splitter, struct lane lane, LLVM
         return LLVMGetPoison(scalar);
     if (!is_vector_type(LLVMTypeOf(lane.piece)))
         return lane.piece;
-    return LLVMBuildExtractElement(splitter->builder, lane.piece, number(splitter->lowering, lane.index), "");
+    return LLVMBuildExtractElement(splitter->builder, lane.piece, constant_i32(splitter->lowering, lane.index), "");
 }
 
 // Gathers with one shuffle, or none, if the lanes come from at most two vectors of one type. Otherwise gives null.
@@ -102,7 +102,7 @@ static LLVMValueRef gather_by_shuffle(struct splitter *splitter, const struct la
             (splitter->lowering->target->packed_vectors && LLVMTypeOf(piece) != type))
             return NULL;
         sources[source] = piece;
-        mask[i] = number(splitter->lowering, source * lanes_in(piece) + lanes[i].index);
+        mask[i] = constant_i32(splitter->lowering, source * lanes_in(piece) + lanes[i].index);
         is_identity &= !source && lanes[i].index == i && LLVMTypeOf(piece) == type;
     }
     if (is_identity)
@@ -124,7 +124,7 @@ static LLVMValueRef gather(struct splitter *splitter, const struct lane *lanes, 
         if (lanes[i].piece)
             result =
                 LLVMBuildInsertElement(splitter->builder, result, lane_value(splitter, lanes[i], scalar_type(type)),
-                                       number(splitter->lowering, i), "");
+                                       constant_i32(splitter->lowering, i), "");
     return result;
 }
 
@@ -226,9 +226,9 @@ static void split_insert(struct splitter *splitter, LLVMValueRef insert)
             } else if (constant_operand(insert, 2) != lane) {
                 continue;
             }
-            *piece = lanes_in(*piece) == 1
-                         ? value
-                         : LLVMBuildInsertElement(splitter->builder, *piece, value, number(splitter->lowering, i), "");
+            *piece = lanes_in(*piece) == 1 ? value
+                                           : LLVMBuildInsertElement(splitter->builder, *piece, value,
+                                                                    constant_i32(splitter->lowering, i), "");
         }
     }
     finish(splitter, insert, parts);

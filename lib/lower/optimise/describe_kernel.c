@@ -53,7 +53,7 @@ static void copy_to_private(struct lowering *lowering, LLVMValueRef function, co
     LLVMSetAlignment(copy, argument->alignment);
     LLVMReplaceAllUsesWith(parameter, copy);
     LLVMBuildMemCpy(lowering->builder, copy, argument->alignment, parameter, argument->alignment,
-                    number(lowering, argument->size));
+                    constant_i32(lowering, argument->size));
 }
 
 // To LLVM nothing else writes what a noalias pointer reaches, yet other work-items may before a barrier or an atomic.
@@ -106,11 +106,11 @@ static void describe_launch_value(struct lowering *lowering, const struct signat
     // The last group of a non-uniform range is smaller than the required size.
     bool is_exact = intrinsic == INTRINSIC_ENQUEUED_LOCAL_SIZE || lowering->program->options.uniform_work_groups;
     if (intrinsic == INTRINSIC_LOCAL_ID && largest == 1)
-        replace_instruction(call, number(lowering, 0));
+        replace_instruction(call, constant_i32(lowering, 0));
     else if (intrinsic == INTRINSIC_LOCAL_ID)
         set_result_range(call, 0, largest);
     else if (required && is_exact)
-        replace_instruction(call, number(lowering, required));
+        replace_instruction(call, constant_i32(lowering, required));
     else
         set_result_range(call, 1, largest + 1);
 }

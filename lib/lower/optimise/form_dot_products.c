@@ -137,7 +137,7 @@ static void describe_term(struct lowering *lowering, struct term *term)
     } else {
         bool is_shifted = has_constant_operand(value, LLVMShl, &amount) && amount < 32;
         term->a = describe_factor(is_shifted ? LLVMGetOperand(value, 0) : value);
-        term->b.offset = number(lowering, is_shifted ? 1U << amount : 1);
+        term->b.offset = constant_i32(lowering, is_shifted ? 1U << amount : 1);
     }
 }
 
@@ -176,7 +176,7 @@ static struct factor pack_constants(struct lowering *lowering, const struct fact
         word |= (uint32_t)(constant & 0xFF) << 8 * i;
     }
     bool is_signed = least >= INT8_MIN && most <= INT8_MAX;
-    return (struct factor){.word = is_signed || !least ? number(lowering, word) : NULL, .is_signed = is_signed};
+    return (struct factor){.word = is_signed || !least ? constant_i32(lowering, word) : NULL, .is_signed = is_signed};
 }
 
 static LLVMValueRef gather_bytes(struct lowering *lowering, const struct factor bytes[4], unsigned lanes)
@@ -187,8 +187,8 @@ static LLVMValueRef gather_bytes(struct lowering *lowering, const struct factor 
         if (!(lanes >> i & 1))
             continue;
         LLVMValueRef byte = LLVMBuildExtractElement(lowering->builder, build_bitcast(lowering, bytes[i].word, type),
-                                                    number(lowering, bytes[i].index), "");
-        word = LLVMBuildInsertElement(lowering->builder, word, byte, number(lowering, i), "");
+                                                    constant_i32(lowering, bytes[i].index), "");
+        word = LLVMBuildInsertElement(lowering->builder, word, byte, constant_i32(lowering, i), "");
     }
     return word;
 }
@@ -255,13 +255,13 @@ static LLVMValueRef build_dot(struct lowering *lowering, struct factor a, struct
 {
     if (!LLVMIsAConstantInt(a.word) || !LLVMIsAConstantInt(b.word))
         return BUILD_INTRINSIC(lowering->builder, INTRINSIC_DOT4X8, lowering->i32, a.word, b.word,
-                               number(lowering, a.is_signed), number(lowering, b.is_signed));
+                               constant_i32(lowering, a.is_signed), constant_i32(lowering, b.is_signed));
     uint32_t total = 0;
     for (unsigned shift = 0; shift < 32; shift += 8) {
         uint8_t x = LLVMConstIntGetZExtValue(a.word) >> shift, y = LLVMConstIntGetZExtValue(b.word) >> shift;
         total += (uint32_t)((a.is_signed ? (int8_t)x : x) * (b.is_signed ? (int8_t)y : y));
     }
-    return number(lowering, total);
+    return constant_i32(lowering, total);
 }
 
 static uint32_t in_lanes(unsigned lanes, uint8_t byte)
@@ -297,7 +297,7 @@ static LLVMValueRef build_bytes_product(struct sum *sum, const struct dot *dot)
             sides[i].is_signed = true;
         }
         struct factor other = correction->models[!i];
-        struct factor ones = {.word = number(lowering, in_lanes(dot->lanes, 1)), .is_signed = sides[i].is_signed};
+        struct factor ones = {.word = constant_i32(lowering, in_lanes(dot->lanes, 1)), .is_signed = sides[i].is_signed};
         if (other.offset || needs_flip(lowering, other))
             correction->sums[i] = add(lowering, correction->sums[i], build_dot(lowering, sides[i], ones));
     }
@@ -315,11 +315,11 @@ static LLVMValueRef build_correction(struct lowering *lowering, const struct cor
     for (unsigned i = 0; i < 2; i++) {
         struct factor model = correction->models[i];
         offsets[i] = add(lowering, model.subtracts ? LLVMBuildNeg(lowering->builder, model.offset, "") : model.offset,
-                         needs_flip(lowering, model) ? number(lowering, 128) : NULL);
+                         needs_flip(lowering, model) ? constant_i32(lowering, 128) : NULL);
     }
     LLVMValueRef all_a = correction->sums[0];
     if (offsets[1])
-        all_a = add(lowering, all_a, multiply(lowering, offsets[0], number(lowering, correction->count)));
+        all_a = add(lowering, all_a, multiply(lowering, offsets[0], constant_i32(lowering, correction->count)));
     LLVMValueRef first = multiply(lowering, all_a, offsets[1]);
     return add(lowering, first, multiply(lowering, correction->sums[1], offsets[0]));
 }
@@ -399,7 +399,7 @@ void form_dot_products(struct lowering *lowering, LLVMValueRef function)
             rewrite_sum(&sum, instruction);
         } else if (called_intrinsic(instruction) == INTRINSIC_DOT4X8 && !is_only_added(instruction)) {
             build_before(lowering->builder, LLVMGetNextInstruction(instruction));
-            LLVMValueRef alone = LLVMBuildAdd(lowering->builder, instruction, number(lowering, 0), "");
+            LLVMValueRef alone = LLVMBuildAdd(lowering->builder, instruction, constant_i32(lowering, 0), "");
             LLVMReplaceAllUsesWith(instruction, alone);
             LLVMSetOperand(alone, 0, instruction);
             if (!rewrite_sum(&sum, alone))

@@ -55,9 +55,9 @@ void budget_loops(struct lowering *lowering, LLVMValueRef function)
 {
     enum { LONGEST_CHAIN = 12 }; // each further link can double the time, and 2^12 steps are still few
     struct loop_census census = count_loops(&lowering->scratch, function);
-    lowering->has_loops =
+    lowering->optimises_loops =
         census.loop_count && census.loop_count <= lowering->target->most_optimised_loops && !census.has_crowded_block;
-    if (lowering->has_loops && census.loop_count > LONGEST_CHAIN)
+    if (lowering->optimises_loops && census.loop_count > LONGEST_CHAIN)
         vector_for_each (phi, &census.header_phis)
             if (is_integer_type(LLVMTypeOf(*phi)))
                 hide_start(lowering, &census, *phi);

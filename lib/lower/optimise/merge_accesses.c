@@ -215,10 +215,10 @@ static LLVMValueRef extract_lanes(struct lowering *lowering, LLVMValueRef wide, 
     if (count == lane_count(LLVMTypeOf(wide)))
         return wide;
     if (count == 1)
-        return LLVMBuildExtractElement(lowering->builder, wide, number(lowering, first), "");
+        return LLVMBuildExtractElement(lowering->builder, wide, constant_i32(lowering, first), "");
     LLVMValueRef mask[WIDEST_BYTES];
     for (unsigned i = 0; i < count; i++)
-        mask[i] = number(lowering, first + i);
+        mask[i] = constant_i32(lowering, first + i);
     return LLVMBuildShuffleVector(lowering->builder, wide, LLVMGetPoison(LLVMTypeOf(wide)),
                                   LLVMConstVector(mask, count), "");
 }
@@ -254,7 +254,7 @@ static LLVMValueRef build_store(struct merger *merger, const struct merge *merge
         LLVMValueRef data = data_of(piece->access);
         for (unsigned i = 0; i < lane_count(LLVMTypeOf(data)); i++) {
             LLVMValueRef value = build_bitcast(lowering, extract_lanes(lowering, data, i, 1), scalar_type(type));
-            wide = LLVMBuildInsertElement(builder, wide, value, number(lowering, lane++), "");
+            wide = LLVMBuildInsertElement(builder, wide, value, constant_i32(lowering, lane++), "");
         }
     }
     return LLVMBuildStore(builder, wide, accessed_pointer(merge->pieces->access));

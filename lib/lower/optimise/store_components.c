@@ -44,8 +44,8 @@ static void narrow_store(struct lowering *lowering, LLVMValueRef store)
     for (unsigned i = 0; LLVMIsAShuffleVectorInst(merge) && i < count; i++) {
         unsigned from = (unsigned)LLVMGetMaskValue(merge, i);
         if (from != i)
-            store_lane(lowering, store, number(lowering, i),
-                       LLVMBuildExtractElement(lowering->builder, lanes, number(lowering, from - count), ""));
+            store_lane(lowering, store, constant_i32(lowering, i),
+                       LLVMBuildExtractElement(lowering->builder, lanes, constant_i32(lowering, from - count), ""));
     }
     LLVMInstructionEraseFromParent(store);
     LLVMInstructionEraseFromParent(merge);

@@ -30,7 +30,7 @@ void zero_variables(struct lowering *lowering, LLVMValueRef function)
         build_before(lowering->builder, LLVMGetNextInstruction(*variable));
         if (member_count(type) && !is_vector_type(type))
             LLVMBuildMemSet(lowering->builder, *variable, constant_of(integer_type(lowering, 8), 0),
-                            number(lowering, (uint32_t)size), LLVMGetAlignment(*variable));
+                            constant_i32(lowering, (uint32_t)size), LLVMGetAlignment(*variable));
         else
             LLVMSetAlignment(LLVMBuildStore(lowering->builder, LLVMConstNull(type), *variable),
                              LLVMGetAlignment(*variable));

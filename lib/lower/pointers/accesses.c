@@ -247,10 +247,10 @@ static LLVMValueRef build_atomic(struct request *request, uint32_t object, LLVMV
     enum scope scope =
         MIN(scope_of(lowering, request->instruction), space == ADDRESS_LOCAL ? SCOPE_WORK_GROUP : SCOPE_DEVICE);
     LLVMValueRef zero = LLVMConstNull(request->result);
-    return BUILD_INTRINSIC(lowering->builder, INTRINSIC_ATOMIC, request->result, number(lowering, access.object),
-                           access.offset, number(lowering, operation), number(lowering, scope),
-                           number(lowering, ordering_of(request->instruction)), request->value ? request->value : zero,
-                           request->comparand ? request->comparand : zero);
+    return BUILD_INTRINSIC(lowering->builder, INTRINSIC_ATOMIC, request->result, constant_i32(lowering, access.object),
+                           access.offset, constant_i32(lowering, operation), constant_i32(lowering, scope),
+                           constant_i32(lowering, ordering_of(request->instruction)),
+                           request->value ? request->value : zero, request->comparand ? request->comparand : zero);
 }
 
 // Memory holds pointers as integers, and atomics work on nothing else.
@@ -334,9 +334,9 @@ static LLVMValueRef build_image_call(struct request *request, uint32_t sampler, 
 {
     (void)position;
     struct lowering *lowering = request->memory->lowering;
-    LLVMValueRef call = request->instruction, operands[MOST_IMAGE_OPERANDS] = {number(lowering, request->image)};
+    LLVMValueRef call = request->instruction, operands[MOST_IMAGE_OPERANDS] = {constant_i32(lowering, request->image)};
     for (unsigned i = 1; i < LLVMGetNumArgOperands(call); i++)
-        operands[i] = sampler && i == SAMPLER_OPERAND ? number(lowering, sampler) : LLVMGetOperand(call, i);
+        operands[i] = sampler && i == SAMPLER_OPERAND ? constant_i32(lowering, sampler) : LLVMGetOperand(call, i);
     return build_like(lowering->builder, call, LLVMTypeOf(call), operands);
 }
 
@@ -360,8 +360,9 @@ static void lower_image_access(struct function_memory *memory, LLVMValueRef call
 static void lower_fence(struct function_memory *memory, LLVMValueRef fence)
 {
     struct lowering *lowering = memory->lowering;
-    BUILD_INTRINSIC(lowering->builder, INTRINSIC_FENCE, LLVMTypeOf(fence), number(lowering, scope_of(lowering, fence)),
-                    number(lowering, ordering_of(fence)), number(lowering, FENCE_LOCAL | FENCE_GLOBAL));
+    BUILD_INTRINSIC(lowering->builder, INTRINSIC_FENCE, LLVMTypeOf(fence),
+                    constant_i32(lowering, scope_of(lowering, fence)), constant_i32(lowering, ordering_of(fence)),
+                    constant_i32(lowering, FENCE_LOCAL | FENCE_GLOBAL));
     replace_by_value(&memory->splitter, fence, NULL);
 }
 

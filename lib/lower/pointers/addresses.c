@@ -28,13 +28,13 @@ LLVMValueRef build_flat_address(struct function_memory *memory, uint32_t object)
     struct lowering *lowering = memory->lowering;
     LLVMTypeRef offset_type = memory->module->offset_type;
     LLVMTypeRef type = object_space(memory, object) == ADDRESS_GLOBAL ? offset_type : lowering->i32;
-    LLVMValueRef address = BUILD_INTRINSIC(lowering->builder, INTRINSIC_ADDRESS, type, number(lowering, object));
+    LLVMValueRef address = BUILD_INTRINSIC(lowering->builder, INTRINSIC_ADDRESS, type, constant_i32(lowering, object));
     return LLVMBuildZExt(lowering->builder, address, offset_type, "");
 }
 
 static LLVMValueRef build_buffer_size(struct lowering *lowering, uint32_t object)
 {
-    return BUILD_INTRINSIC(lowering->builder, INTRINSIC_BUFFER_SIZE, lowering->i32, number(lowering, object));
+    return BUILD_INTRINSIC(lowering->builder, INTRINSIC_BUFFER_SIZE, lowering->i32, constant_i32(lowering, object));
 }
 
 LLVMValueRef build_is_null_buffer(struct function_memory *memory, uint32_t object)
@@ -53,7 +53,7 @@ static struct extent place_buffer(struct function_memory *memory, uint32_t objec
     LLVMBuilderRef builder = memory->lowering->builder;
     build_before(builder, memory->prologue);
     while (memory->buffer_extents.count <= position) {
-        LLVMValueRef start = number(memory->lowering, STATIC_ADDRESS_LIMIT);
+        LLVMValueRef start = constant_i32(memory->lowering, STATIC_ADDRESS_LIMIT);
         if (memory->buffer_extents.count) {
             struct extent last = vector_last(&memory->buffer_extents);
             LLVMValueRef padded = build_with_constant(builder, LLVMAdd, last.size, 3 * GAP);
@@ -92,7 +92,7 @@ static struct extent extent_of(struct function_memory *memory, uint32_t object)
 {
     if (is_buffer_argument(memory, object))
         return place_buffer(memory, object);
-    LLVMValueRef key = number(memory->lowering, object);
+    LLVMValueRef key = constant_i32(memory->lowering, object);
     if (!map_get(&memory->extents, key)) {
         struct extent extent = place_sized_object(memory, object);
         map_put(&memory->extents, key, arena_copy(memory->splitter.arena, &extent, sizeof extent));
@@ -102,7 +102,8 @@ static struct extent extent_of(struct function_memory *memory, uint32_t object)
 
 LLVMValueRef build_selects(struct function_memory *memory, struct pointer pointer, uint32_t object)
 {
-    return LLVMBuildICmp(memory->lowering->builder, LLVMIntEQ, pointer.selector, number(memory->lowering, object), "");
+    return LLVMBuildICmp(memory->lowering->builder, LLVMIntEQ, pointer.selector, constant_i32(memory->lowering, object),
+                         "");
 }
 
 LLVMValueRef pointer_to_integer(struct function_memory *memory, struct pointer pointer, LLVMTypeRef type)
@@ -126,7 +127,7 @@ struct pointer integer_to_pointer(struct function_memory *memory, LLVMValueRef i
 {
     LLVMBuilderRef builder = memory->lowering->builder;
     LLVMValueRef address = LLVMBuildIntCast2(builder, integer, memory->module->offset_type, false, "");
-    struct pointer pointer = {targets, number(memory->lowering, memory->module->null_object), address};
+    struct pointer pointer = {targets, constant_i32(memory->lowering, memory->module->null_object), address};
     for (uint32_t i = 0; i < targets.count; i++) {
         uint32_t object = targets.objects[i];
         if (object == memory->module->null_object)
@@ -136,7 +137,7 @@ struct pointer integer_to_pointer(struct function_memory *memory, LLVMValueRef i
         LLVMValueRef from_gap = build_with_constant(builder, LLVMAdd, offset, GAP);
         LLVMValueRef is_inside = LLVMBuildICmp(builder, LLVMIntULT, from_gap,
                                                build_with_constant(builder, LLVMAdd, extent.size, 2 * GAP), "");
-        pointer.selector = build_select(builder, is_inside, number(memory->lowering, object), pointer.selector);
+        pointer.selector = build_select(builder, is_inside, constant_i32(memory->lowering, object), pointer.selector);
         pointer.offset = build_select(builder, is_inside, offset, pointer.offset);
     }
     return pointer;

@@ -72,10 +72,10 @@ void lower_function_call(struct function_memory *memory, LLVMValueRef call)
     struct pointer pointer = pointer_at_start(memory, targets_of(memory, call));
     pointer.offset = result;
     if (has_selector(memory, callee)) {
-        pointer.offset = LLVMBuildExtractElement(lowering->builder, result, number(lowering, 0), "");
-        pointer.selector = LLVMBuildTrunc(lowering->builder,
-                                          LLVMBuildExtractElement(lowering->builder, result, number(lowering, 1), ""),
-                                          lowering->i32, "");
+        pointer.offset = LLVMBuildExtractElement(lowering->builder, result, constant_i32(lowering, 0), "");
+        pointer.selector = LLVMBuildTrunc(
+            lowering->builder, LLVMBuildExtractElement(lowering->builder, result, constant_i32(lowering, 1), ""),
+            lowering->i32, "");
     }
     replace_by_pointer(memory, call, pointer);
 }
@@ -88,8 +88,8 @@ void lower_return(struct function_memory *memory, LLVMValueRef instruction)
     LLVMValueRef result = pointer.offset;
     if (is_vector_type(type)) {
         LLVMValueRef selector = LLVMBuildZExt(lowering->builder, pointer.selector, scalar_type(type), "");
-        result = LLVMBuildInsertElement(lowering->builder, LLVMGetPoison(type), result, number(lowering, 0), "");
-        result = LLVMBuildInsertElement(lowering->builder, result, selector, number(lowering, 1), "");
+        result = LLVMBuildInsertElement(lowering->builder, LLVMGetPoison(type), result, constant_i32(lowering, 0), "");
+        result = LLVMBuildInsertElement(lowering->builder, result, selector, constant_i32(lowering, 1), "");
     }
     LLVMSetOperand(instruction, 0, result);
 }

@@ -92,7 +92,7 @@ void place_arguments(struct function_memory *memory, LLVMValueRef original)
             remember(memory, parameter, (struct placement){.object = object});
         } else if (LLVMGetFirstUse(parameter)) {
             struct access access = {.object = object,
-                                    .offset = number(lowering, 0),
+                                    .offset = constant_i32(lowering, 0),
                                     .alignment = VALUE_ALIGNMENT,
                                     .flags = ACCESS_INVARIANT};
             LLVMReplaceAllUsesWith(parameter, build_raw_load(lowering, access, LLVMTypeOf(parameter)));

@@ -10,9 +10,9 @@ enum { FIRST_ADDRESS = 1 << 16 };
 
 struct pointer pointer_at_start(struct function_memory *memory, struct object_set targets)
 {
-    return (struct pointer){targets,
-                            number(memory->lowering, targets.count ? targets.objects[0] : memory->module->null_object),
-                            LLVMConstNull(memory->module->offset_type)};
+    return (struct pointer){
+        targets, constant_i32(memory->lowering, targets.count ? targets.objects[0] : memory->module->null_object),
+        LLVMConstNull(memory->module->offset_type)};
 }
 
 struct pointer pointer_of(struct function_memory *memory, LLVMValueRef value)
@@ -83,7 +83,7 @@ static LLVMValueRef selector_or_null(struct function_memory *memory, struct poin
             continue;
         LLVMValueRef is_chosen = build_selects(memory, pointer, object);
         LLVMValueRef is_null = build_select(builder, is_chosen, build_is_null_buffer(memory, object), is_chosen);
-        selector = build_select(builder, is_null, number(memory->lowering, OBJECT_NULL), selector);
+        selector = build_select(builder, is_null, constant_i32(memory->lowering, OBJECT_NULL), selector);
     }
     return selector;
 }

@@ -44,8 +44,8 @@ static LLVMValueRef move_lanes(struct lowering *lowering, LLVMValueRef a, LLVMVa
 {
     LLVMValueRef *mask = arena_array(&lowering->scratch, LLVMValueRef, count);
     for (unsigned i = 0; i < count; i++)
-        mask[i] = i >= first && i < end ? number(lowering, (uint32_t)((int)i + shift))
-                  : b                   ? number(lowering, i)
+        mask[i] = i >= first && i < end ? constant_i32(lowering, (uint32_t)((int)i + shift))
+                  : b                   ? constant_i32(lowering, i)
                                         : LLVMGetPoison(lowering->i32);
     return LLVMBuildShuffleVector(lowering->builder, a, b ? b : LLVMGetPoison(LLVMTypeOf(a)),
                                   LLVMConstVector(mask, count), "");
@@ -57,7 +57,7 @@ static LLVMValueRef insert_units(struct lowering *lowering, LLVMValueRef whole, 
     if (count == total)
         return units;
     if (count == 1)
-        return LLVMBuildInsertElement(lowering->builder, whole, units, number(lowering, first), "");
+        return LLVMBuildInsertElement(lowering->builder, whole, units, constant_i32(lowering, first), "");
     LLVMValueRef placed = move_lanes(lowering, units, NULL, total, first, first + count, -(int)first);
     return move_lanes(lowering, whole, placed, total, first, first + count, (int)total);
 }
@@ -67,7 +67,7 @@ static LLVMValueRef extract_units(struct lowering *lowering, LLVMValueRef whole,
     if (count == lane_count(LLVMTypeOf(whole)))
         return whole;
     if (count == 1)
-        return LLVMBuildExtractElement(lowering->builder, whole, number(lowering, first), "");
+        return LLVMBuildExtractElement(lowering->builder, whole, constant_i32(lowering, first), "");
     return move_lanes(lowering, whole, NULL, count, 0, count, (int)first);
 }
 
@@ -84,9 +84,10 @@ static LLVMValueRef build_chunk(struct lowering *lowering, struct access access,
     LLVMValueRef offset = position ? LLVMBuildNUWAdd(lowering->builder, access.offset,
                                                      constant_of(LLVMTypeOf(access.offset), position), "")
                                    : access.offset;
-    LLVMValueRef operands[] = {number(lowering, access.object), offset,
-                               number(lowering, bytes),         number(lowering, alignment_of(access, position)),
-                               number(lowering, access.flags),  data};
+    LLVMValueRef operands[] = {
+        constant_i32(lowering, access.object), offset,
+        constant_i32(lowering, bytes),         constant_i32(lowering, alignment_of(access, position)),
+        constant_i32(lowering, access.flags),  data};
     if (data)
         return build_intrinsic(lowering->builder, INTRINSIC_STORE, LLVMVoidTypeInContext(lowering->context), operands,
                                6);

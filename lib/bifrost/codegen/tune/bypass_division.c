@@ -27,10 +27,10 @@ static void bypass(struct lowering *lowering, LLVMValueRef division)
     build_before(builder, division);
     LLVMValueRef dividend = LLVMBuildFreeze(builder, LLVMGetOperand(division, 0), ""), all = NULL;
     for (unsigned i = 0; i < lane_count(LLVMTypeOf(dividend)); i++) {
-        LLVMValueRef lane = LLVMBuildExtractElement(builder, dividend, number(lowering, i), "");
+        LLVMValueRef lane = LLVMBuildExtractElement(builder, dividend, constant_i32(lowering, i), "");
         all = all ? LLVMBuildOr(builder, all, lane, "") : lane;
     }
-    LLVMValueRef is_small = LLVMBuildICmp(builder, LLVMIntULE, all, number(lowering, UINT16_MAX), "");
+    LLVMValueRef is_small = LLVMBuildICmp(builder, LLVMIntULE, all, constant_i32(lowering, UINT16_MAX), "");
     LLVMSetOperand(division, 0, dividend);
     version_instructions(lowering, &(value_list){&division, 1, 1}, is_small);
     build_before(builder, division);

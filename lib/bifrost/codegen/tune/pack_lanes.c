@@ -220,7 +220,7 @@ static LLVMValueRef gather(struct lowering *lowering, const struct pack *pack, u
     assert(!is_flag(operands[0]));
     whole = LLVMGetPoison(type);
     for (unsigned lane = 0; lane < pack->count; lane++)
-        whole = LLVMBuildInsertElement(lowering->builder, whole, operands[lane], number(lowering, lane), "");
+        whole = LLVMBuildInsertElement(lowering->builder, whole, operands[lane], constant_i32(lowering, lane), "");
     return whole;
 }
 
@@ -247,7 +247,7 @@ static void build_pack(struct lowering *lowering, struct pack *pack)
     }
     for (unsigned lane = 0; lane < pack->count; lane++)
         LLVMReplaceAllUsesWith(pack->members[lane],
-                               LLVMBuildExtractElement(builder, pack->vector, number(lowering, lane), ""));
+                               LLVMBuildExtractElement(builder, pack->vector, constant_i32(lowering, lane), ""));
 }
 
 static void fill_phi(struct lowering *lowering, const struct pack *pack)

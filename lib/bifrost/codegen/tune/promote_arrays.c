@@ -49,7 +49,7 @@ static bool find_accesses(struct lowering *lowering, LLVMValueRef array, value_l
 
 static LLVMValueRef word_index(struct lowering *lowering, LLVMValueRef pointer)
 {
-    LLVMValueRef offset = number(lowering, 0);
+    LLVMValueRef offset = constant_i32(lowering, 0);
     for (; LLVMIsAGetElementPtrInst(pointer); pointer = LLVMGetOperand(pointer, 0))
         offset = add_element_offset(lowering, pointer, offset, false);
     return build_with_constant(lowering->builder, LLVMLShr, offset, 2);
@@ -67,7 +67,7 @@ static void rewrite_access(struct lowering *lowering, LLVMValueRef array, LLVMTy
                  whole = LLVMBuildLoad2(builder, array_type, array, "");
     LLVMSetAlignment(whole, 4);
     for (unsigned i = 0; i < lane_count(words_type); i++) {
-        LLVMValueRef index = build_with_constant(builder, LLVMAdd, first, i), lane = number(lowering, i);
+        LLVMValueRef index = build_with_constant(builder, LLVMAdd, first, i), lane = constant_i32(lowering, i);
         if (is_load)
             words =
                 LLVMBuildInsertElement(builder, words, LLVMBuildExtractElement(builder, whole, index, ""), lane, "");

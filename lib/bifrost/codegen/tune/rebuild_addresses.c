@@ -195,7 +195,7 @@ static struct operand build_shared(struct rebuilder *rebuilder, LLVMOpcode opcod
 
 static struct operand constant(struct rebuilder *rebuilder, uint32_t value)
 {
-    return (struct operand){number(rebuilder->lowering, value), 0};
+    return (struct operand){constant_i32(rebuilder->lowering, value), 0};
 }
 
 static struct operand scale(struct rebuilder *rebuilder, struct operand operand, uint32_t factor)

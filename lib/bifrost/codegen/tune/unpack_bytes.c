@@ -202,7 +202,7 @@ static void unpack(struct lowering *lowering, const struct unpacking *unpacking)
     build_before(builder, unpacking->instruction);
     if (!word->value)
         word->value = build_packed_word(lowering, &word->recipe);
-    LLVMValueRef byte = LLVMBuildExtractElement(builder, word->value, number(lowering, unpacking->lane), "");
+    LLVMValueRef byte = LLVMBuildExtractElement(builder, word->value, constant_i32(lowering, unpacking->lane), "");
     if (is_integer_type(type))
         LLVMSetOperand(unpacking->instruction, unpacking->operand,
                        LLVMBuildIntCast2(builder, byte, type, (LLVMBool)word->recipe.is_signed, ""));

@@ -195,7 +195,7 @@ void version_alignment(struct lowering *lowering, LLVMValueRef function)
     }
     if (!accesses.count)
         return;
-    if (lowering->has_loops)
+    if (lowering->optimises_loops)
         RUN_PASSES(lowering, function, PASS_LOOP_SIMPLIFY, PASS_LCSSA);
     vector_for_each (access, &accesses)
         vector_push(&lowering->scratch, &pointers, accessed_pointer(*access));
@@ -207,7 +207,7 @@ void version_alignment(struct lowering *lowering, LLVMValueRef function)
         describe_address(*access, 1U << address.certain_bits, address.residue);
     }
 
-    if (lowering->has_loops)
+    if (lowering->optimises_loops)
         bridge_visit_loops(lowering->runner, function, consider_loop, &versioner);
     bridge_forget_analyses(lowering->runner);
     struct map needs_run = {.arena = &lowering->scratch};
