@@ -51,14 +51,10 @@ using namespace llvm;
 namespace
 {
 
-loop_summary summarise(pass_runner *runner, Loop *loop, ScalarEvolution &evolution)
+loop_summary summarise(pass_runner *runner, Loop *loop)
 {
-    return {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()),
-            loop->getNumBlocks(),
-            wrap(loop->getLoopPreheader()),
-            evolution.getSmallConstantTripCount(loop),
-            loop->isInnermost(),
-            runner};
+    return {reinterpret_cast<const LLVMBasicBlockRef *>(loop->getBlocks().data()), loop->getNumBlocks(),
+            wrap(loop->getLoopPreheader()), loop->isInnermost(), runner};
 }
 
 // Puts LLVM's questions about the target to a cost_model.
@@ -119,10 +115,10 @@ class Costs final : public TargetTransformInfoImplCRTPBase<Costs>
         return model.is_cheaper_induction(model.context, &first, &second);
     }
 
-    void getUnrollingPreferences(Loop *loop, ScalarEvolution &evolution, TTI::UnrollingPreferences &preferences,
+    void getUnrollingPreferences(Loop *loop, ScalarEvolution & /*evolution*/, TTI::UnrollingPreferences &preferences,
                                  OptimizationRemarkEmitter * /*remarks*/) const override
     {
-        loop_summary summary = summarise(runner, loop, evolution);
+        loop_summary summary = summarise(runner, loop);
         unroll_limits limits = model.unroll_limits(model.context, &summary);
         preferences.Threshold = limits.full_size;
         preferences.PartialThreshold = limits.partial_size;
@@ -199,7 +195,7 @@ struct ChosenLoopReduction : PassInfoMixin<ChosenLoopReduction> {
     PreservedAnalyses run(Loop &loop, LoopAnalysisManager &manager, LoopStandardAnalysisResults &results,
                           LPMUpdater &updater) const
     {
-        loop_summary summary = summarise(nullptr, &loop, results.SE);
+        loop_summary summary = summarise(nullptr, &loop);
         return model.is_worth_reducing(&summary) ? LoopStrengthReducePass().run(loop, manager, results, updater)
                                                  : PreservedAnalyses::all();
     }
@@ -320,9 +316,15 @@ void bridge_visit_loops(pass_runner *runner, LLVMValueRef function,
 {
     LLVMBasicBlockRef entry = wrap(&unwrap<Function>(function)->getEntryBlock());
     for (Loop *loop : runner->analyse<LoopAnalysis>(entry).getLoopsInPreorder()) {
-        loop_summary summary = summarise(runner, loop, runner->analyse<ScalarEvolutionAnalysis>(entry));
+        loop_summary summary = summarise(runner, loop);
         visit(context, &summary);
     }
+}
+
+unsigned bridge_trip_count(pass_runner *runner, LLVMBasicBlockRef header)
+{
+    const Loop *loop = runner->analyse<LoopAnalysis>(header).getLoopFor(unwrap(header));
+    return runner->analyse<ScalarEvolutionAnalysis>(header).getSmallConstantTripCount(loop);
 }
 
 unsigned bridge_loop_depth(pass_runner *runner, LLVMBasicBlockRef block)

@@ -79,7 +79,7 @@ const struct pass bifrost_passes[] = {
     // Pointers become addresses in three flat spaces. First go the things that could hide one.
     {FOR_EACH(FUNCTION)},
     {"budget-loops", FUNCTION(budget_loops), IF(OPTIMISING)},       // unrolling and versioning added some
-    {"reduce-strength", LLVM(SIMPLIFYCFG, EARLY_CSE, LICM, LOOP_REDUCE), IF(OPTIMISE_LOOPS)}, // addresses count for themselves
+    {"reduce-strength", LLVM(SIMPLIFYCFG, LOOP_REDUCE), IF(OPTIMISE_LOOPS)}, // addresses count for themselves
     {"drop-dead-blocks", FUNCTION(drop_dead_blocks)},
     {"expand-llvm-intrinsics", FUNCTION(expand_foreign_intrinsics)}, // those that the lowered form lacks
     {"expand-memory-functions", FUNCTION(expand_memory_functions)}, // memcpy, memmove and memset
@@ -100,16 +100,15 @@ const struct pass bifrost_passes[] = {
     {"expand-operations", FUNCTION(expand_operations)},             // those that the hardware lacks
     {"split-vectors", FUNCTION(split_vectors)},                     // to scalars, or to lanes that fill one word
     {"split-integers", FUNCTION(split_integers)},                   // 64 bits become two words
-    {"share-words", LLVM(EARLY_CSE)},                               // the next rows know a word by its value
     {"unpack-bytes", FUNCTION(unpack_bytes)},                       // four quantised values at a time
     {"form-dot-products", FUNCTION(form_dot_products)},             // before InstCombine obscures the bytes
     {"pack-lanes", FUNCTION(pack_lanes)},                           // scalar halves and bytes share a word
-    {"share-packed", LLVM(EARLY_CSE)},                              // a tile's rows and columns, once each
+    {"share-words", LLVM(EARLY_CSE)},                               // splitting and packing repeat much
     {"combine-words", LLVM(INSTCOMBINE, SIMPLIFYCFG)},
     {"convert-ifs", FUNCTION(convert_ifs), WITH(SIMPLIFYCFG)},      // now that their true cost shows
     // Hoist and share freely. Sink-displacements and rematerialise take back what the registers cannot hold.
     {"budget-loops", FUNCTION(budget_loops)},                       // decides OPTIMISE_LOOPS for this function
-    {"hoist-words", LLVM(LICM, EARLY_CSE), IF(OPTIMISE_LOOPS)},
+    {"hoist-words", LLVM(LICM), IF(OPTIMISE_LOOPS)},
     {"merge-counters", FUNCTION(merge_counters), IF(OPTIMISE_LOOPS)}, // strength reduction made one for each address
     {"rebuild-addresses", FUNCTION(rebuild_addresses)},             // neighbouring accesses share their arithmetic
     {"drop-old-addresses", LLVM(DCE)},

@@ -30,12 +30,11 @@ void limit_llvm_searches(void)
     pthread_once(&once, set_limits);
 }
 
-// LLVM reduces only innermost loops, but analyses the others first. Its search grows steeply with the accesses, and
-// past this many the corpus's loops come out shorter, and spill less, without it. In a long body it is quadratic, and
-// what it saves is no share worth having.
+// LLVM reduces only innermost loops, but analyses the others first. Its search grows steeply with the accesses, and is
+// quadratic in a long body. Past these sizes it saves the benchmark kernels nothing; at a third of them, 2%.
 bool is_worth_reducing(const struct loop_summary *loop)
 {
-    enum { MOST_ACCESSES = 64, MOST_INSTRUCTIONS = 1500 };
+    enum { MOST_ACCESSES = 24, MOST_INSTRUCTIONS = 400 };
     unsigned accesses = 0, size = 0;
     for (unsigned i = 0; loop->is_innermost && i < loop->block_count; i++) {
         for_each_instruction (instruction, loop->blocks[i]) {

@@ -195,7 +195,7 @@ static bool has_few_turns(const struct counted_loop *loop)
     return false;
 }
 
-unsigned choose_unroll_count(const struct lowering *lowering, const struct counted_loop *loop, unsigned trip_count)
+unsigned choose_unroll_count(const struct lowering *lowering, const struct counted_loop *loop)
 {
     unsigned size = 1;
     for (unsigned i = 0; i < loop->block_count; i++) {
@@ -209,8 +209,9 @@ unsigned choose_unroll_count(const struct lowering *lowering, const struct count
     LLVMValueRef wanted = find_loop_hint(loop->latch, "llvm.loop.unroll.count");
     if (wanted)
         return MAX(MIN(constant_operand(wanted, 1), LARGEST_UNROLLED_BODY / size), 1);
-    if (find_loop_hint(loop->latch, "llvm.loop.unroll.disable") ||
-        (trip_count && trip_count <= MOST_TURNS_LEFT_TO_DRIVER) || !is_likely_long(loop) || has_few_turns(loop))
+    if (size > LARGEST_TWOFOLD_BODY || find_loop_hint(loop->latch, "llvm.loop.unroll.disable") ||
+        !is_likely_long(loop) || has_few_turns(loop))
         return 1;
-    return size <= LARGEST_FOURFOLD_BODY ? 4 : size <= LARGEST_TWOFOLD_BODY ? 2 : 1;
+    unsigned trip_count = bridge_trip_count(lowering->runner, loop->blocks[0]);
+    return trip_count && trip_count <= MOST_TURNS_LEFT_TO_DRIVER ? 1 : size <= LARGEST_FOURFOLD_BODY ? 4 : 2;
 }

@@ -27,6 +27,6 @@ struct counted_loop {
 
 bool find_counted_loop(struct lowering *lowering, const struct loop_summary *summary, struct counted_loop *loop);
 // How many copies of the body a turn of the loop should run, or 1.
-unsigned choose_unroll_count(const struct lowering *lowering, const struct counted_loop *loop, unsigned trip_count);
+unsigned choose_unroll_count(const struct lowering *lowering, const struct counted_loop *loop);
 
 #endif

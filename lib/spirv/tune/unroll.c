@@ -44,7 +44,7 @@ static void plan_loop(void *context, const struct loop_summary *summary)
     struct plan plan = {0};
     if (!find_counted_loop(lowering, summary, &plan.loop))
         return;
-    plan.count = choose_unroll_count(lowering, &plan.loop, summary->trip_count);
+    plan.count = choose_unroll_count(lowering, &plan.loop);
     if (plan.count == 1)
         return;
     note_strides(lowering, &plan, plan.loop.blocks[0]);

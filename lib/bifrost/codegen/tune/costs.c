@@ -124,8 +124,9 @@ static struct unroll_limits unroll_limits(const void *context, const struct loop
 {
     struct prospects prospects = survey_loop(context, loop);
     uint64_t size = estimate_loop_size(loop);
-    bool fits = size * loop->trip_count <= (prospects.frees_array ? FULL_SIZE_FOR_ARRAYS : FULL_SIZE);
-    struct unroll_limits limits = {.full_size = loop->trip_count && fits ? ANY_SIZE : 1}; // 0 would ignore pragmas
+    unsigned trip_count = bridge_trip_count(loop->runner, loop->blocks[0]);
+    bool fits = size * trip_count <= (prospects.frees_array ? FULL_SIZE_FOR_ARRAYS : FULL_SIZE);
+    struct unroll_limits limits = {.full_size = trip_count && fits ? ANY_SIZE : 1}; // 0 would ignore pragmas
 
     // Work-items rarely loop for long, so a remainder loop must buy wider accesses, save much of a small body, or let
     // two iterations of a middling one fill each other's idle slots.
