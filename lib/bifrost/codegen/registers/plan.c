@@ -42,11 +42,19 @@ struct register_attempt bir_first_attempt(struct bir_function *function, unsigne
         .plan = may_halve ? plans : first_with_all_registers(pressure), .pressure = pressure, .effort = effort};
 }
 
+static bool would_repeat(const struct register_plan *plan, uint32_t pressure)
+{
+    return pressure <= plan->spill_limit && plan->schedule_limit == plan[-1].schedule_limit &&
+           plan->copies_staging == plan[-1].copies_staging;
+}
+
 bool bir_next_attempt(struct register_attempt *attempt)
 {
     // A plan that the spiller refused leaves no hope for stricter ones.
     bool was_refused = attempt->plan->registers < BI_REGISTER_COUNT && !attempt->function->registers;
     attempt->plan = was_refused ? first_with_all_registers(attempt->pressure) : attempt->plan + 1;
     attempt->spills = (struct spill_counts){0};
+    while (attempt->plan < plans + COUNT_OF(plans) - 1 && would_repeat(attempt->plan, attempt->pressure))
+        attempt->plan++;
     return attempt->plan < plans + COUNT_OF(plans);
 }
