@@ -180,9 +180,11 @@ class Workloads(Expressions):
         lane, trips = self.choices.integer_type(1, 4), min(trips, 13)
         element = f"(uint)(({pointer_type('input', lane)})input)[turn]"
         update = self.random.choice([f"sum1 ^= {element} << (turn & 7);", "sum1 += sum0;", "sum1 = turn;", ""])
-        return scoped(declaration("int first = ", self.integer(UINT, 0), " % 37u;"),
-                      declaration("int end = first + ", self.integer(UINT, 0), f" % {trips + 1}u;"), *starts,
-                      f"for (int turn = first; turn < end; turn++) {{ sum0 = sum0 * 3 + {element}; {update} }}\n",
+        return scoped(declaration("int segment_start = ", self.integer(UINT, 0), " % 37u;"),
+                      declaration("int segment_end = segment_start + ", self.integer(UINT, 0), f" % {trips + 1}u;"),
+                      *starts,
+                      "for (int turn = segment_start; turn < segment_end; turn++) "
+                      f"{{ sum0 = sum0 * 3 + {element}; {update} }}\n",
                       *observations)
 
     def fixed_point(self, _trips):
@@ -194,7 +196,8 @@ class Workloads(Expressions):
         scaled = self.random.choice([f"product >> {shift}", f"(product + {half}L) >> {shift}",
                                      f"(product + (product {self.random.choice(['>=', '>=', '>', '<'])} 0L ?"
                                      f" ({wide}){half}L : ({wide})(1 - {half}L))) / {1 << shift}L"])
-        return scoped(declaration(f"{wide} product = ", cast(wide, self.integer(word, 1)), " * ", cast(wide, factor), ";"),
+        product = [cast(wide, self.integer(word, 1)), " * ", cast(wide, factor)]
+        return scoped(declaration(f"{wide} product = ", *product, ";"),
                       statement(observe(self.scope.hash, cast(word, f"({scaled})"), word)))
 
     def half_storage(self, _trips):
