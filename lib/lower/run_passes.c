@@ -30,13 +30,20 @@ bool may_run_llvm_pass(const struct lowering *lowering, enum llvm_pass pass)
     return *listed == pass;
 }
 
-bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const unsigned *passes)
+// LLVM's passes keep its analyses up to date. Ours do not, so the analyses must be forgotten before one of those.
+static bool run_keeping_analyses(struct lowering *lowering, LLVMValueRef function, const unsigned *passes)
 {
     bool has_changed = false;
     for (; *passes != PASS_END; passes++) {
         assert(may_run_llvm_pass(lowering, *passes));
         has_changed |= run_llvm_pass(lowering, function, *passes);
     }
+    return has_changed;
+}
+
+bool run_llvm_passes(struct lowering *lowering, LLVMValueRef function, const unsigned *passes)
+{
+    bool has_changed = run_keeping_analyses(lowering, function, passes);
     bridge_forget_analyses(lowering->runner);
     return has_changed;
 }
@@ -53,14 +60,17 @@ static bool run_on_function(struct lowering *lowering, const struct pass *headin
         if (!runs)
             continue;
         lowering->program->running_pass = pass;
-        if (pass->on_function)
+        if (pass->on_function) {
+            bridge_forget_analyses(lowering->runner);
             pass->on_function(lowering, function);
-        else
-            has_changed = run_llvm_passes(lowering, function, pass->llvm);
+        } else {
+            has_changed = run_keeping_analyses(lowering, function, pass->llvm);
+        }
         arena_free(&lowering->scratch);
         if (!finish_pass(lowering->program, pass, function))
             return false;
     }
+    bridge_forget_analyses(lowering->runner);
     return true;
 }
 

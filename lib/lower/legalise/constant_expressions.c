@@ -6,10 +6,11 @@
 
 static bool holds_expression(LLVMValueRef value)
 {
-    for (int i = 0; LLVMIsAConstantVector(value) && i < LLVMGetNumOperands(value); i++)
+    LLVMValueKind kind = LLVMGetValueKind(value);
+    for (int i = 0; kind == LLVMConstantVectorValueKind && i < LLVMGetNumOperands(value); i++)
         if (LLVMIsAConstantExpr(LLVMGetOperand(value, (unsigned)i)))
             return true;
-    return LLVMIsAConstantExpr(value);
+    return kind == LLVMConstantExprValueKind;
 }
 
 static void expand_operands(struct lowering *lowering, LLVMValueRef instruction);
