@@ -321,10 +321,11 @@ void bridge_visit_loops(pass_runner *runner, LLVMValueRef function,
     }
 }
 
-unsigned bridge_trip_count(pass_runner *runner, LLVMBasicBlockRef header)
+unsigned bridge_trip_count(pass_runner *runner, LLVMBasicBlockRef header, bool may_leave_sooner)
 {
     const Loop *loop = runner->analyse<LoopAnalysis>(header).getLoopFor(unwrap(header));
-    return runner->analyse<ScalarEvolutionAnalysis>(header).getSmallConstantTripCount(loop);
+    ScalarEvolution &evolution = runner->analyse<ScalarEvolutionAnalysis>(header);
+    return may_leave_sooner ? evolution.getSmallConstantMaxTripCount(loop) : evolution.getSmallConstantTripCount(loop);
 }
 
 unsigned bridge_loop_depth(pass_runner *runner, LLVMBasicBlockRef block)

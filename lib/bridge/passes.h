@@ -72,7 +72,8 @@ const char *bridge_pass_name(enum llvm_pass pass);
 // These use the runner's analyses too.
 void bridge_visit_loops(struct pass_runner *runner, LLVMValueRef function,
                         void (*visit)(void *context, const struct loop_summary *loop), void *context);
-unsigned bridge_trip_count(struct pass_runner *runner, LLVMBasicBlockRef header); // 0 unless constant
+// 0 unless constant. With `may_leave_sooner`, a constant upper bound is enough.
+unsigned bridge_trip_count(struct pass_runner *runner, LLVMBasicBlockRef header, bool may_leave_sooner);
 unsigned bridge_loop_depth(struct pass_runner *runner, LLVMBasicBlockRef block);
 bool bridge_dominates(struct pass_runner *runner, LLVMBasicBlockRef first, LLVMBasicBlockRef second);
 // Whether a load or store may trade places with another instruction of its block, as far as memory goes.

@@ -62,6 +62,7 @@ const struct pass bifrost_passes[] = {
     {"unroll-fully", LLVM(FULL_UNROLL), IF(OPTIMISE_LOOPS)},
     {"promote-unrolled", LLVM(SIMPLIFYCFG, SROA, INSTCOMBINE), IF(CHANGED_ABOVE)}, // constant indices make arrays values
     {"merge-blocks", LLVM(SIMPLIFYCFG), IF(OPTIMISE_LOOPS)},        // only a loop of one block is unrolled partly
+    {"promote-folded", LLVM(SROA), IF(HAS_ALLOCAS)},                // InstCombine made further indices constant
     {"promote-arrays", FUNCTION(promote_arrays), WITH(DCE, SROA, INSTCOMBINE)}, // small indexed ones, into registers
     {"forward-stores", LLVM(GVN, DSE)},                             // unrolled turns often load what another stored or loaded
     {"budget-loops", FUNCTION(budget_loops)},                       // of those that are left

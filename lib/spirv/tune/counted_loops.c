@@ -212,6 +212,6 @@ unsigned choose_unroll_count(const struct lowering *lowering, const struct count
     if (size > LARGEST_TWOFOLD_BODY || find_loop_hint(loop->latch, "llvm.loop.unroll.disable") ||
         !is_likely_long(loop) || has_few_turns(loop))
         return 1;
-    unsigned trip_count = bridge_trip_count(lowering->runner, loop->blocks[0]);
+    unsigned trip_count = bridge_trip_count(lowering->runner, loop->blocks[0], false);
     return trip_count && trip_count <= MOST_TURNS_LEFT_TO_DRIVER ? 1 : size <= LARGEST_FOURFOLD_BODY ? 4 : 2;
 }

@@ -43,6 +43,14 @@ static bool shift_on_add(struct bir_instr *instr)
     return become(instr, instr->opcode == BI_OP_ARSHIFT_I32 ? BI_OP_HADD_S32 : BI_OP_HADD_U32, 0, BIR_SOURCES(a, ZERO));
 }
 
+// Flipping the top bit of each byte, as the unsigned dot products do, is adding it.
+static bool flip_on_add(struct bir_instr *instr)
+{
+    struct bir_operand top_bits = bir_literal(0x80808080);
+    return bir_equal(instr->sources[1], top_bits) && bir_is_literal(instr->sources[2], 0) &&
+           become(instr, BI_OP_IADD_V4S8, 0, BIR_SOURCES(instr->sources[0], top_bits));
+}
+
 static bool comparison_on_fma(struct bir_instr *instr, enum bi_opcode select)
 {
     struct bir_operand truth = (instr->modifiers & BI_MODE_MASK) == BI_M1 ? ONES : bir_literal(1);
@@ -97,6 +105,7 @@ bool bir_become_twin(struct bir_instr *instr)
     case BI_OP_FMA_F32: return product_on_add(instr);
     case BI_OP_LSHIFT_AND_I32: return is_plain && logic_on_add(instr);
     case BI_OP_LSHIFT_OR_I32: return is_plain && (bir_is_literal(c, 0) ? logic_on_add(instr) : shift_on_add(instr));
+    case BI_OP_LSHIFT_XOR_I32: return is_plain && flip_on_add(instr);
     case BI_OP_RSHIFT_OR_I32:
     case BI_OP_ARSHIFT_I32: return is_plain && shift_on_add(instr);
     default: return false;

@@ -124,7 +124,7 @@ static struct unroll_limits unroll_limits(const void *context, const struct loop
 {
     struct prospects prospects = survey_loop(context, loop);
     uint64_t size = estimate_loop_size(loop);
-    unsigned trip_count = bridge_trip_count(loop->runner, loop->blocks[0]);
+    unsigned trip_count = bridge_trip_count(loop->runner, loop->blocks[0], prospects.frees_array);
     bool fits = size * trip_count <= (prospects.frees_array ? FULL_SIZE_FOR_ARRAYS : FULL_SIZE);
     struct unroll_limits limits = {.full_size = trip_count && fits ? ANY_SIZE : 1}; // 0 would ignore pragmas
 

@@ -60,13 +60,21 @@ static bool is_under_aligned(struct lowering *lowering, LLVMValueRef instruction
            LLVMGetAlignment(instruction) < MIN(size_of(lowering, instruction), 1U << CONGRUENCE_BITS);
 }
 
-// How many bits of its address to make a condition of, or 0. Three-vectors lie 12 bytes apart as often as 16.
+// Three-vectors lie 12 bytes apart as often as 16. Any other odd size is a merged vector and what follows it.
+static unsigned likely_bits(struct lowering *lowering, LLVMValueRef access)
+{
+    unsigned size = size_of(lowering, access);
+    bool is_three = lane_count(LLVMTypeOf(LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, 0))) == 3;
+    return is_three ? (unsigned)__builtin_ctz(size) : ceil_log2(size + 1) - 1;
+}
+
+// How many bits of its address to make a condition of, or 0.
 static unsigned wanted_bits(struct versioner *versioner, LLVMValueRef access)
 {
     if (!is_under_aligned(versioner->lowering, access))
         return 0;
     struct congruence address = congruence_of(&versioner->congruences, accessed_pointer(access));
-    unsigned bits = MIN(address.possible_bits, (unsigned)__builtin_ctz(size_of(versioner->lowering, access)));
+    unsigned bits = MIN(address.possible_bits, likely_bits(versioner->lowering, access));
     return bits > MAX(address.certain_bits, ceil_log2(LLVMGetAlignment(access))) ? bits : 0;
 }
 
@@ -76,7 +84,7 @@ static void add_access(struct versioner *versioner, struct region *region, LLVMV
     vector_push(&versioner->lowering->scratch, &region->accesses, access);
     region->words += (size + 3) / 4;
     unsigned residue = congruence_of(&versioner->congruences, accessed_pointer(access)).residue % (1U << bits);
-    unsigned pieces = size / LLVMGetAlignment(access), aligned_pieces = (size >> bits) + (residue != 0);
+    unsigned pieces = size / LLVMGetAlignment(access), aligned_pieces = (residue + size + (1U << bits) - 1) >> bits;
     region->saving += bits && pieces > aligned_pieces ? pieces - aligned_pieces : 0;
 }
 

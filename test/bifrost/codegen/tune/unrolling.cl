@@ -25,7 +25,28 @@ kernel void outer_loop(global uint *p)
         p[j] = sums[j];
 }
 
+// A loop that may leave early is unrolled too, if that frees an array.
+// CHECK-LABEL: kernel: median
+// CHECK: private bytes: 0
+kernel void median(global int *out, global const int *in)
+{
+    int id = get_global_id(0), sorted[17], count = 0;
+    for (int i = id; i < id + 17; i++)
+        sorted[count++] = in[i];
+    for (int i = 1; i < 17; i++) {
+        for (int j = i; j > 0 && sorted[j - 1] > sorted[j]; j--) {
+            int larger = sorted[j - 1];
+            sorted[j - 1] = sorted[j];
+            sorted[j] = larger;
+        }
+    }
+    out[id] = sorted[8];
+}
+
 /* TEST
+data = random(int32, 32)
+run("median", 16, Out(np.sort(np.lib.stride_tricks.sliding_window_view(data, 17))[:, 8].copy()), data)
+
 x = start = random(uint32, 16)
 for i in range(40):
     x = x * x + uint32(i)

@@ -33,6 +33,21 @@ kernel void stores(global short *out, int stride)
         vstore8((short8)(row + 1), get_global_id(0), out + row * stride);
 }
 
+// A vector and the two elements after it merge into one access, which is likely to be aligned as the vector is.
+// RUN: aclbi --print-after=version-alignment -kernel window %s -o %t.bi 2>&1 | FileCheck %s --check-prefix=WINDOW
+// WINDOW: load <10 x i8>, {{.*}} align 8
+kernel void window(global char8 *out, global const char *in, int stride, int count)
+{
+    char8 sum = 0;
+#pragma nounroll
+    for (int i = 0; i < count; i++) {
+        global const char *row = in + i * stride + 8 * get_global_id(0);
+        char8 first = vload8(0, row);
+        sum += first * (char8)(first.s2345, first.s67, vload2(0, row + 8));
+    }
+    out[get_global_id(0)] = sum;
+}
+
 // Not all of a long run of loads is gathered under one test, which would keep every row live.
 // RUN: aclbi --stats -kernel tall %s -o %t.bi 2>&1 | FileCheck %s --check-prefix=TALL
 // TALL: spills: 0 stores
@@ -54,6 +69,9 @@ for stride in 64, 65, 66, 67, 68:
     run("rows", 8, Out(lines[:3, :32].sum(0, dtype=int32)), data, stride, 3)
     others = np.array([np.tile(data[stride + 4 * i:][:4], 8) for i in range(3)])
     run("paired_offsets", 8, Out((lines[:3, :32] * others).sum(0, dtype=int32)), data, stride, 3)
+    small = data.astype(int8)
+    products = [small[i * stride:][:64] * small[i * stride + 2:][:64] for i in range(3)]
+    run("window", 8, Out(np.sum(products, 0, dtype=int8)), small, stride, 3)
     run("tall", 8, Out(np.maximum(lines.max(0), 0)), data, stride)
     expected = np.zeros(2 * stride + 64, int16)
     for row in range(3):
