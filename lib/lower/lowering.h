@@ -60,8 +60,6 @@ block_list order_reachable_blocks(struct arena *arena, LLVMValueRef function);
 // A function's instructions, each after its operands unless it is a phi.
 value_list order_instructions(struct arena *arena, LLVMValueRef function);
 
-value_list defined_functions(struct arena *arena, LLVMModuleRef module);
-
 // kernels.c
 bool find_kernels(struct program *program); // also refuses recursion
 bool drop_unreached_functions(struct program *program);

@@ -1,15 +1,6 @@
 // Depth-first orders of a function's blocks, found on an explicit stack since the graph can be deep.
 #include "lower/lowering.h"
 
-value_list defined_functions(struct arena *arena, LLVMModuleRef module)
-{
-    value_list functions = {0};
-    for_each_function (function, module)
-        if (!LLVMIsDeclaration(function))
-            vector_push(arena, &functions, function);
-    return functions;
-}
-
 struct block_frame {
     LLVMBasicBlockRef block;
     unsigned next_successor;

@@ -65,6 +65,7 @@ bool may_run_llvm_pass(const struct lowering *lowering, enum llvm_pass pass);
 // Ends a row on one function, or on the module for null: honours --print-after, --time-passes and --verify-each.
 // Returns whether the program is still free of errors.
 bool finish_pass(struct program *program, const struct pass *pass, LLVMValueRef function);
+void skip_pass(struct program *program, const struct pass *pass, LLVMValueRef function); // says so under --print-after
 // For a back end's rows. Charges the time since the last row ended, and returns whether to print the code now.
 bool finish_back_end_pass(struct program *program, const struct pass *pass);
 void charge_time_to_pass(struct program *program, const struct pass *pass);  // that alone

@@ -52,13 +52,14 @@ static bool run_on_function(struct lowering *lowering, const struct pass *headin
                             LLVMValueRef function)
 {
     bool has_changed = lowering->optimises_loops = false;
-    if (!is_wanted(lowering, heading, function, has_changed))
-        return true;
+    bool are_any_wanted = is_wanted(lowering, heading, function, has_changed);
     for (const struct pass *pass = heading + 1; pass < end; pass++) {
-        bool runs = is_wanted(lowering, pass, function, has_changed);
+        bool runs = are_any_wanted && is_wanted(lowering, pass, function, has_changed);
         has_changed = false;
-        if (!runs)
+        if (!runs) {
+            skip_pass(lowering->program, pass, function);
             continue;
+        }
         lowering->program->running_pass = pass;
         if (pass->on_function) {
             bridge_forget_analyses(lowering->runner);

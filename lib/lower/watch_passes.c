@@ -87,3 +87,9 @@ bool finish_pass(struct program *program, const struct pass *pass, LLVMValueRef 
     }
     return !program->diagnostics->error_count;
 }
+
+void skip_pass(struct program *program, const struct pass *pass, LLVMValueRef function)
+{
+    if (program->options.print_after && !strcmp(program->options.print_after, pass->name))
+        bytes_printf(&program->diagnostics->text, "; %s did not run on %s\n", pass->name, source_name(function));
+}

@@ -3,11 +3,12 @@ aclc_component(opencl
   SOURCES
     context.c device_info.c dispatch.c event.c extensions.c handle.c platform.c queue.c sequencer.c
     unsupported.c
+    kernel/enqueue_kernel.c kernel/kernel.c kernel/kernel_info.c kernel/profile.c
     memory/buffer.c memory/image.c memory/image_transfer.c memory/map.c memory/memory.c memory/migration.c
     memory/sampler.c memory/texel.c memory/transfer.c
-    program/binary.c program/build.c program/cache.c program/compiler.c program/enqueue_kernel.c program/headers.c
-    program/il.c program/kernel.c program/kernel_info.c program/large_buffers.c program/libaclc.c
-    program/loaded_binary.c program/options.c program/profile.c program/program.c program/record.c program/translator.c
+    program/binary.c program/build.c program/cache.c program/compiler.c program/headers.c program/il.c
+    program/large_buffers.c program/libaclc.c program/loaded_binary.c program/options.c program/program.c
+    program/record.c program/translator.c
   USES aclc_runtime)
 target_compile_definitions(aclc_opencl
   PUBLIC CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_0_APIS CL_USE_DEPRECATED_OPENCL_1_1_APIS

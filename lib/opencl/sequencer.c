@@ -7,8 +7,8 @@
 //
 //     queue A: write(a)   launch(waits for u)   read        u completes: the launch and the read are pushed
 //              pushed     held                  held        u fails: the launch fails, and the read is pushed
+#include "opencl/kernel/profile.h"
 #include "opencl/memory/memory.h"
-#include "opencl/program/profile.h"
 
 #include <assert.h>
 #include <stdio.h>

@@ -31,6 +31,7 @@ for compiler, table in TABLES.items():
     for name in set(printed):
         assert printed_after(compiler, name) == [name] * printed.count(name), name
     refused(compiler, "there is no pass 'inlined'; choose from all, .*inline,", "--print-after=inlined", "sum.cl")
+    assert log_of(compiler, "--print-after=promote-pointees") == "; promote-pointees did not run on sum\n"
 
     *rows, total = [line.split() for line in log_of(compiler, "--time-passes").splitlines()[1:]]
     assert {name for _, _, name in rows} == set(printed)

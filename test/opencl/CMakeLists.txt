@@ -2,7 +2,7 @@ add_library(aclc_opencl_client INTERFACE)
 target_include_directories(aclc_opencl_client INTERFACE ${PROJECT_SOURCE_DIR}/lib)
 target_compile_definitions(aclc_opencl_client INTERFACE $<TARGET_PROPERTY:aclc_opencl,INTERFACE_COMPILE_DEFINITIONS>)
 
-foreach(name IN ITEMS bench buffers devices errors events il images kernels leaks programs queries run threads)
+foreach(name IN ITEMS bench buffers devices errors events il images kernels leaks programs queries run stored threads)
   aclc_test_program(opencl-${name} SOURCES ${name}.c USES OpenCL aclc_opencl_client)
   add_dependencies(opencl-${name} aclc-opencl)
 endforeach()

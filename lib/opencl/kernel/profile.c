@@ -1,4 +1,4 @@
-#include "opencl/program/profile.h"
+#include "opencl/kernel/profile.h"
 
 #include "support/numbers.h"
 

@@ -1,6 +1,6 @@
 // Kernels and their arguments.
+#include "opencl/kernel/profile.h"
 #include "opencl/memory/memory.h"
-#include "opencl/program/profile.h"
 #include "opencl/program/program.h"
 
 #include <string.h>
