@@ -359,6 +359,17 @@ static bool is_too_wide(const struct target *target, LLVMValueRef value)
     return scalar_bits(LLVMTypeOf(value)) > (target->integer_widths & 64 ? 64 : 32);
 }
 
+// Some drivers make a float by way of a double, as lavapipe on Arm does, and so round twice if that cannot hold it.
+static bool may_round_twice(const struct program *program, LLVMValueRef conversion)
+{
+    enum { DOUBLE_DIGITS = 53 };
+    LLVMValueRef value = LLVMGetOperand(conversion, 0);
+    if (value_bits(conversion) != 32 || value_bits(value) != 64)
+        return false;
+    return LLVMIsASIToFPInst(conversion) ? bridge_sign_bits(program->module, value) < 64 - DOUBLE_DIGITS
+                                         : ~bridge_known_bits(program->module, value).zeros >> DOUBLE_DIGITS != 0;
+}
+
 static bool lacks_division(const struct target *target, LLVMValueRef instruction)
 {
     return !target->has_division || value_bits(instruction) > 32;
@@ -388,7 +399,10 @@ lane_expander *choose_integer_expander(const struct program *program, LLVMValueR
         return lacks_division(target, instruction) || gains_on_signed_division(program, instruction) ? expand_division
                                                                                                      : NULL;
     case LLVMUIToFP:
-    case LLVMSIToFP: return is_too_wide(target, LLVMGetOperand(instruction, 0)) ? expand_long_to_real : NULL;
+    case LLVMSIToFP:
+        return is_too_wide(target, LLVMGetOperand(instruction, 0)) || may_round_twice(program, instruction)
+                   ? expand_long_to_real
+                   : NULL;
     case LLVMFPToUI:
     case LLVMFPToSI: return is_too_wide(target, instruction) ? expand_real_to_long : NULL;
     default: return NULL;
