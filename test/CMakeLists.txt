@@ -9,7 +9,8 @@ add_dependencies(check aclc aclspv aclbi-dis aclrun)
 # Tests that build a program against our libraries call `cc`.
 if(CMAKE_CROSSCOMPILING)
   file(GENERATE OUTPUT bin/cc CONTENT "#!/bin/sh
-exec '${CMAKE_C_COMPILER}' --target=${CMAKE_C_COMPILER_TARGET} '--sysroot=${CMAKE_SYSROOT}' -fuse-ld=lld -Qunused-arguments \"$@\"
+exec '${CMAKE_C_COMPILER}' --target=${CMAKE_C_COMPILER_TARGET} '--sysroot=${CMAKE_SYSROOT}' -fuse-ld=lld -Qunused-arguments \"$@\" \\
+  \${LIBRARY_PATH:+\"-L$LIBRARY_PATH\"} # which a cross compiler ignores
 " FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
 endif()
 
