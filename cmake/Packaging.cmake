@@ -27,7 +27,7 @@ install(TARGETS aclc aclspv EXPORT aclc-targets INCLUDES DESTINATION ${CMAKE_INS
 install(FILES $<TARGET_FILE_DIR:aclspv>/aclbi TYPE BIN)
 # The OpenCL loader looks in /etc/OpenCL/vendors, and finds the library named there as the dynamic linker would.
 install(TARGETS aclc-opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})
-file(GENERATE OUTPUT installed.icd CONTENT "$<TARGET_FILE_NAME:aclc-opencl>\n")
+file(GENERATE OUTPUT installed.icd CONTENT "$<TARGET_SONAME_FILE_NAME:aclc-opencl>\n")
 install(FILES ${PROJECT_BINARY_DIR}/installed.icd DESTINATION etc/OpenCL/vendors RENAME aclc.icd)
 
 file(RELATIVE_PATH pkgconfig_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

@@ -17,12 +17,13 @@ target_compile_definitions(aclc_opencl
 set_target_properties(aclc_opencl PROPERTIES C_VISIBILITY_PRESET default) # exports.map chooses
 
 # The loader has functions of the same names, so ours are bound here. Our threads and exit handlers outlive a dlclose.
-add_library(aclc-opencl MODULE $<TARGET_OBJECTS:aclc_opencl>)
+add_library(aclc-opencl SHARED $<TARGET_OBJECTS:aclc_opencl>)
 target_link_libraries(aclc-opencl PRIVATE aclc_opencl)
 target_link_options(aclc-opencl PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic LINKER:-z,nodelete LINKER:-z,defs
   LINKER:--as-needed LINKER:--gc-sections -static-libstdc++ -static-libgcc)
-set_target_properties(aclc-opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set_target_properties(aclc-opencl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 add_dependencies(aclc-opencl aclc)
 
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/vendors/aclc.icd CONTENT "$<TARGET_FILE:aclc-opencl>\n")
