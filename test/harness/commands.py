@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 COMPILERS = ("aclspv", "aclbi")
+TIMEOUT_S = 1200 if "QEMU_LD_PREFIX" in os.environ else 120
 
 
 def enter_scratch_folder():
@@ -18,7 +19,7 @@ def enter_scratch_folder():
 
 
 def run(*words, stdin=b"", **options):
-    return subprocess.run(words, input=stdin, capture_output=True, timeout=120, **options)
+    return subprocess.run(words, input=stdin, capture_output=True, timeout=TIMEOUT_S, **options)
 
 
 def output_of(*words, **options):

@@ -75,7 +75,8 @@ assert [run(f"-DV={value}").split()[0] for value in (1, 2)] == ["1", "2"]
 
 # No room, and no folder.
 shutil.rmtree(cache)
-assert run("-DV=1", before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))) == "1 compiled"
+if "QEMU_LD_PREFIX" not in os.environ:  # qemu-user itself writes files
+    assert run("-DV=1", before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))) == "1 compiled"
 assert run("-DV=1", XDG_CACHE_HOME="/dev/null/cache") == "1 compiled"
 
 # Several processes at once fill a small cache many times over. What was used last stays.

@@ -121,8 +121,8 @@ static const char *vendor_name(uint32_t id)
     }
 }
 
-// Lavapipe 22.3 gets some loops wrong and 26.2 does not. Those between have not been tried.
-enum { FIRST_SOUND_LAVAPIPE = 26 };
+// Lavapipe 22.3 gets some loops wrong and 26.2 does not. Of those between, we know only that 25.0 runs long loops.
+enum { FIRST_SOUND_LAVAPIPE = 26, FIRST_WITH_LONG_LOOPS = 25 };
 
 static void describe_driver(struct vulkan_device *device, uint32_t index)
 {
@@ -143,9 +143,9 @@ static void describe_driver(struct vulkan_device *device, uint32_t index)
     // Its driverVersion was then always 1, so Mesa's is read from the text.
     unsigned long mesa = strtoul(driver->driverInfo + strcspn(driver->driverInfo, "0123456789"), NULL, 10);
     device->is_old_lavapipe = driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && mesa < FIRST_SOUND_LAVAPIPE;
-    if (device->is_old_lavapipe)
+    if (device->is_old_lavapipe && mesa < FIRST_WITH_LONG_LOOPS)
         info->caution =
-            "this old lavapipe driver may stop loops after 65,536 turns, without a word; lavapipe 26 does not";
+            "this old lavapipe driver may stop loops after 65,536 turns, without a word; lavapipe 25 does not";
     info->is_cpu = core->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
     info->compute_units = info->is_cpu ? (uint32_t)get_nprocs() : 1; // core Vulkan does not say
     info->timer_resolution_ns = (uint32_t)MAX(device->limits->timestampPeriod, 1);

@@ -1,6 +1,8 @@
 // RUN: not aclrun %s --compare vulkan,sim --global 4 zeros:int:4 zeros:float:4 | FileCheck --match-full-lines %s
 // RUN: aclrun %s --compare sim --ulp 2 --global 4 zeros:int:4 zeros:float:4 | FileCheck --check-prefix=CLOSE %s
-// RUN: aclrun %s --compare opencl,sim --global 4 zeros:int:4 zeros:float:4 | FileCheck --check-prefix=CLOSE %s
+// PoCL cannot find its own files under qemu-user.
+// RUN: %if !emulated %{ aclrun %s --compare opencl,sim --global 4 zeros:int:4 zeros:float:4 \
+// RUN:   | FileCheck --check-prefix=CLOSE %s %}
 
 // CHECK: same: all 4 values agree
 // CHECK-NEXT: near[3]: 1.0000002 on vulkan, 1 on sim (2 ulp)

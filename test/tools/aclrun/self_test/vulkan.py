@@ -1,4 +1,4 @@
-"""The self-test finds the known faults of lavapipe 22, and no other."""
+"""The self-test finds the known faults of lavapipe 22 and 25.0, and no other."""
 # RUN: %python %s
 
 import re
@@ -9,6 +9,7 @@ result = run("aclrun", "--self-test", "--device", "vulkan")
 report = result.stdout.decode()
 failed = re.findall(r"^FAILED +([^:]*)", report, re.MULTILINE)
 is_old = "llvmpipe Mesa 22." in report
-assert failed == (["NaN, infinity and -0", "a loop of 100,000 turns"] if is_old else []), report
-assert result.returncode == is_old and ("caution: " in report) == is_old, report
+loses_zeros = is_old or "llvmpipe Mesa 25.0." in report
+assert failed == ["NaN, infinity and -0"] * loses_zeros + ["a loop of 100,000 turns"] * is_old, report
+assert result.returncode == loses_zeros and ("caution: " in report) == is_old, report
 assert "ok       values that leave a divergent loop" in report and "ok       fma rounds once" in report, report
