@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from commands import COMPILERS, compiled, enter_scratch_folder, refused, run
+from commands import IS_EMULATED, COMPILERS, compiled, enter_scratch_folder, refused, run
 
 sys.path.append(str(Path(__file__).parents[1] / "fuzz"))
 from generate import generate, with_prelude  # noqa: E402
@@ -36,7 +36,7 @@ Path("random.cl").write_text(with_prelude([generate(seed) for seed in range(20, 
 Path("bad.cl").write_text(long_kernels('__asm__ volatile("nop");'))
 RANDOM = ["-w", "-cl-std=CL2.0", "random.cl"]
 
-emulator_threads = int("QEMU_LD_PREFIX" in os.environ)
+emulator_threads = int(IS_EMULATED)
 assert most_threads("aclbi", *RANDOM) == 1 + emulator_threads
 assert any(most_threads("aclbi", "-j3", *RANDOM) > 2 + emulator_threads for _ in range(5))
 alone = compiled("aclbi", *RANDOM)

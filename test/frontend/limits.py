@@ -4,7 +4,7 @@
 import resource
 from pathlib import Path
 
-from commands import compiled, enter_scratch_folder, refused
+from commands import IS_EMULATED, compiled, enter_scratch_folder, refused
 
 NESTED = {
     "unary": lambda n: "*p = " + "~" * n + "*p;",
@@ -25,7 +25,8 @@ def kernel(body, before=""):
 
 
 def limit_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
+    if not IS_EMULATED:  # the limit would be on qemu-user itself
+        resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
 
 
 enter_scratch_folder()

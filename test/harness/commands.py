@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 COMPILERS = ("aclspv", "aclbi")
-TIMEOUT_S = 1200 if "QEMU_LD_PREFIX" in os.environ else 120
+IS_EMULATED = "QEMU_LD_PREFIX" in os.environ  # by tools/release/emulate
+TIMEOUT_S = 600 if IS_EMULATED else 120
 
 
 def enter_scratch_folder():

@@ -8,7 +8,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from commands import enter_scratch_folder
+from commands import IS_EMULATED, enter_scratch_folder
 
 enter_scratch_folder()
 cache = Path("cache/aclc").resolve()
@@ -75,7 +75,7 @@ assert [run(f"-DV={value}").split()[0] for value in (1, 2)] == ["1", "2"]
 
 # No room, and no folder.
 shutil.rmtree(cache)
-if "QEMU_LD_PREFIX" not in os.environ:  # qemu-user itself writes files
+if not IS_EMULATED:  # qemu-user itself writes files
     assert run("-DV=1", before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))) == "1 compiled"
 assert run("-DV=1", XDG_CACHE_HOME="/dev/null/cache") == "1 compiled"
 
