@@ -36,7 +36,8 @@ uint32_t devices_open(const char *choice, const struct device_settings *settings
         count += open_item(item, (struct device_search){settings, NULL, devices + count, 0, most - count}, &reason);
         if (reason.status) {
             error->status = reason.status;
-            *stpncpy(error->text + said, reason.text, sizeof error->text - 1 - said) = 0;
+            snprintf(error->text + said, sizeof error->text - said, "%.*s", (int)(sizeof error->text - 1 - said),
+                     reason.text);
         }
     }
     return count;

@@ -1,6 +1,7 @@
 # RUN: %python %s %t
 """Source that is nested or expands without reason is refused by name, and source just inside the limits compiles."""
 
+import os
 import resource
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def kernel(body, before=""):
 
 
 def limit_memory():
-    if not IS_EMULATED:  # the limit would be on qemu-user itself
+    if not IS_EMULATED and "ASAN_OPTIONS" not in os.environ:  # both reserve more for themselves
         resource.setrlimit(resource.RLIMIT_DATA, (600 << 20, 600 << 20))
 
 
