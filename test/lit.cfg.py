@@ -47,6 +47,7 @@ if "ACLC_SANITIZE:BOOL=ON" in (build / "CMakeCache.txt").read_text():
     # leak, and compile/api.c checks that we do not.
     environment["ASAN_OPTIONS"] = "exitcode=99:verify_asan_link_order=0:allocator_may_return_null=1:detect_leaks=0"
     environment["UBSAN_OPTIONS"] = "exitcode=99:print_stacktrace=1"
+    config.available_features.add("sanitized")
 
 sys.path.insert(0, environment["PYTHONPATH"])
 from lit_format import KernelTest  # noqa: E402

@@ -1,5 +1,7 @@
 """Runs the commands of the manual's console blocks as they are written, and compares what they print."""
 # RUN: %python %s %t %root %build aclrun.md architecture.md boards.md examples.md opencl.md
+# UNSUPPORTED: sanitized
+# The manual builds its hosts without AddressSanitizer, so they cannot load libraries that have it.
 
 import os
 import re
