@@ -110,6 +110,14 @@ unsigned alignment_at(unsigned alignment, uint64_t offset)
     return 1U << __builtin_ctzll(alignment | offset);
 }
 
+LLVMValueRef splat_value(LLVMValueRef value)
+{
+    if (!LLVMIsConstant(value) || !is_vector_type(LLVMTypeOf(value)))
+        return LLVMIsAConstantInt(value);
+    LLVMValueRef first = LLVMGetAggregateElement(value, 0);
+    return LLVMIsAConstantInt(first) && splat_constant(LLVMTypeOf(value), first) == value ? first : NULL;
+}
+
 LLVMValueRef splat_constant(LLVMTypeRef type, LLVMValueRef lane)
 {
     if (!is_vector_type(type))
@@ -152,10 +160,14 @@ LLVMValueRef accessed_pointer(LLVMValueRef instruction)
     }
 }
 
+LLVMValueRef accessed_value(LLVMValueRef load_or_store)
+{
+    return LLVMIsALoadInst(load_or_store) ? load_or_store : LLVMGetOperand(load_or_store, 0);
+}
+
 uint64_t accessed_bytes(LLVMTargetDataRef layout, LLVMValueRef load_or_store)
 {
-    LLVMValueRef data = LLVMIsALoadInst(load_or_store) ? load_or_store : LLVMGetOperand(load_or_store, 0);
-    return LLVMStoreSizeOfType(layout, LLVMTypeOf(data));
+    return LLVMStoreSizeOfType(layout, LLVMTypeOf(accessed_value(load_or_store)));
 }
 
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block)

@@ -48,12 +48,14 @@ unsigned alignment_at(unsigned alignment, uint64_t offset);
 
 unsigned value_bits(LLVMValueRef value); // scalar_bits of its type
 LLVMValueRef splat_constant(LLVMTypeRef type, LLVMValueRef lane);
+LLVMValueRef splat_value(LLVMValueRef value); // the constant integer in all its lanes, or null
 // An integer constant in every lane, truncated to the lane's width.
 LLVMValueRef constant_of(LLVMTypeRef type, uint64_t value);
 unsigned operand_count(LLVMValueRef instruction); // without a call's callee
 unsigned constant_operand(LLVMValueRef instruction, unsigned index);
 LLVMValueRef called_function(LLVMValueRef value);        // null unless `value` is a direct call
 LLVMValueRef accessed_pointer(LLVMValueRef instruction); // of a load, store or atomic; otherwise null
+LLVMValueRef accessed_value(LLVMValueRef load_or_store);
 uint64_t accessed_bytes(LLVMTargetDataRef layout, LLVMValueRef load_or_store);
 LLVMValueRef incoming_from(LLVMValueRef phi, LLVMBasicBlockRef block);
 bool has_one_use(LLVMValueRef value);

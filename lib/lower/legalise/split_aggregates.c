@@ -100,7 +100,7 @@ static void split_insert(struct splitter *splitter, LLVMValueRef insert)
 static void split_access(struct splitter *splitter, LLVMValueRef access)
 {
     bool is_load = LLVMIsALoadInst(access);
-    LLVMValueRef value = is_load ? access : LLVMGetOperand(access, 0);
+    LLVMValueRef value = accessed_value(access);
     struct leaves leaves = leaves_of(splitter, LLVMGetPoison(LLVMTypeOf(value)));
     struct parts parts = is_load ? leaves.parts : members_of(splitter, value);
     for (unsigned i = 0; i < parts.count; i++) {

@@ -39,11 +39,6 @@ struct merger {
     VECTOR(struct merge) merges;
 };
 
-static LLVMValueRef data_of(LLVMValueRef access)
-{
-    return LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, 0);
-}
-
 static unsigned space_of(LLVMValueRef access)
 {
     return LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_pointer(access)));
@@ -64,7 +59,7 @@ static bool may_have_neighbour(const struct merger *merger, LLVMValueRef instruc
 {
     if (!is_plain_access(instruction, merger->is_load ? LLVMLoad : LLVMStore))
         return false;
-    LLVMTypeRef type = LLVMTypeOf(data_of(instruction));
+    LLVMTypeRef type = LLVMTypeOf(accessed_value(instruction));
     unsigned bits = scalar_bits(type);
     return bits >= 8 && is_power_of_two(bits) && bits * lane_count(type) <= 8 * WIDEST_BYTES / 2 &&
            can_merge(merger, instruction, WIDEST_BYTES, WIDEST_BYTES);
@@ -173,7 +168,7 @@ static void plan_block(struct merger *merger, LLVMBasicBlockRef block)
             vector_push(&lowering->scratch, &pieces,
                         (struct piece){.access = access,
                                        .bytes = (unsigned)accessed_bytes(lowering->layout, access),
-                                       .lane_bits = value_bits(data_of(access)),
+                                       .lane_bits = value_bits(accessed_value(access)),
                                        .turn = pieces.count,
                                        .obstacles_before = merger->obstacles.count});
         if (is_obstacle(merger, access))
@@ -200,7 +195,7 @@ static LLVMTypeRef lane_type_of(const struct merge *merge)
 {
     LLVMTypeRef type = NULL;
     for (uint32_t i = 0; i < merge->count && !(type && is_integer_type(type)); i++)
-        type = scalar_type(LLVMTypeOf(data_of(merge->pieces[i].access)));
+        type = scalar_type(LLVMTypeOf(accessed_value(merge->pieces[i].access)));
     return type;
 }
 
@@ -251,7 +246,7 @@ static LLVMValueRef build_store(struct merger *merger, const struct merge *merge
     unsigned lane = 0;
     for (const struct piece *piece = merge->pieces; piece < merge->pieces + merge->count; piece++) {
         assert(lane == first_lane_of(merger, merge, piece)); // stores that overlap cannot pass each other
-        LLVMValueRef data = data_of(piece->access);
+        LLVMValueRef data = accessed_value(piece->access);
         for (unsigned i = 0; i < lane_count(LLVMTypeOf(data)); i++) {
             LLVMValueRef value = build_bitcast(lowering, extract_lanes(lowering, data, i, 1), scalar_type(type));
             wide = LLVMBuildInsertElement(builder, wide, value, constant_i32(lowering, lane++), "");

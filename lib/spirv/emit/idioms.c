@@ -1,14 +1,6 @@
 // Writes operations that SPIR-V has no instruction for, but GPUs do, in the forms that drivers recognise.
 #include "spirv/emit/emitter.h"
 
-static LLVMValueRef splat_value(LLVMValueRef value)
-{
-    if (!LLVMIsConstant(value) || !is_vector_type(LLVMTypeOf(value)))
-        return LLVMIsAConstantInt(value);
-    LLVMValueRef first = LLVMGetAggregateElement(value, 0);
-    return LLVMIsAConstantInt(first) && splat_constant(LLVMTypeOf(value), first) == value ? first : NULL;
-}
-
 // Without the mask that OpenCL's shifts put on it.
 static LLVMValueRef shift_count(LLVMValueRef shift)
 {

@@ -24,7 +24,7 @@ static bool is_worth_guarding(struct lowering *lowering, LLVMValueRef access)
 {
     if ((!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access)) || LLVMGetVolatile(access))
         return false;
-    LLVMTypeRef type = LLVMTypeOf(LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, 0));
+    LLVMTypeRef type = LLVMTypeOf(accessed_value(access));
     unsigned bytes = scalar_bits(type) / 8 * lane_count(type), alignment = LLVMGetAlignment(access);
     if (alignment >= 4 || bytes % 4 || bytes < LEAST_PIECES * alignment)
         return false;

@@ -20,9 +20,8 @@ struct scaling {
 
 static bool is_splat(LLVMValueRef value, int64_t *number)
 {
-    bool is_vector = LLVMIsConstant(value) && is_vector_type(LLVMTypeOf(value));
-    LLVMValueRef lane = is_vector ? LLVMGetAggregateElement(value, 0) : value;
-    if (!lane || !LLVMIsAConstantInt(lane) || splat_constant(LLVMTypeOf(value), lane) != value)
+    LLVMValueRef lane = splat_value(value);
+    if (!lane)
         return false;
     *number = LLVMConstIntGetSExtValue(lane);
     return true;

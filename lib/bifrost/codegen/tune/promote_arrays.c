@@ -12,7 +12,7 @@ static bool is_word_access(struct lowering *lowering, LLVMValueRef user, LLVMVal
     bool is_load = LLVMIsALoadInst(user);
     if (!is_load && (!LLVMIsAStoreInst(user) || LLVMGetOperand(user, 0) == pointer))
         return false;
-    LLVMTypeRef type = LLVMTypeOf(is_load ? user : LLVMGetOperand(user, 0));
+    LLVMTypeRef type = LLVMTypeOf(accessed_value(user));
     return scalar_bits(type) >= 8 && scalar_bits(type) * lane_count(type) % 32 == 0 && LLVMGetAlignment(user) >= 4 &&
            accessed_bytes(lowering->layout, user) <= 4 * MOST_WORDS && !LLVMGetVolatile(user) && !LLVMIsAtomic(user);
 }

@@ -64,7 +64,7 @@ static bool is_under_aligned(struct lowering *lowering, LLVMValueRef instruction
 static unsigned likely_bits(struct lowering *lowering, LLVMValueRef access)
 {
     unsigned size = size_of(lowering, access);
-    bool is_three = lane_count(LLVMTypeOf(LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, 0))) == 3;
+    bool is_three = lane_count(LLVMTypeOf(accessed_value(access))) == 3;
     return is_three ? (unsigned)__builtin_ctz(size) : ceil_log2(size + 1) - 1;
 }
 
